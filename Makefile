@@ -1,0 +1,46 @@
+# PYTHON is the interpreter that builds .venv. In a conda environment made from environment.yml,
+# pass BIN=$CONDA_PREFIX/bin to use that instead.
+PYTHON ?= python3
+BIN ?= .venv/bin
+PROFILE ?= quick
+READY := $(if $(filter .venv/bin,$(BIN)),.venv/ready)
+
+export PATH := $(abspath $(BIN)):$(PATH)
+export MLC_CACHE ?= $(CURDIR)/build/cache
+ifdef MLC_DATA
+override MLC_DATA := $(abspath $(MLC_DATA))
+export MLC_DATA
+endif
+
+.PHONY: setup reproduce test lint unit nbval refresh lab
+
+setup: $(READY)
+
+.venv/ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+reproduce: setup
+	$(BIN)/python -m mlc.book.reproduce --profile $(PROFILE) $(if $(PARAMETERS),--parameters '$(PARAMETERS)') $(ONLY)
+
+test: lint unit nbval
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+unit: setup
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2
+
+nbval: setup
+	$(BIN)/pytest -q --nbval --nbval-current-env --nbval-sanitize-with notebooks/sanitize.cfg \
+		--nbval-cell-timeout 600 notebooks/$(ONLY)*.ipynb
+
+refresh: setup
+	$(BIN)/python notebooks/refresh.py notebooks/$(ONLY)*.ipynb
+
+lab: setup
+	$(BIN)/jupyter lab notebooks

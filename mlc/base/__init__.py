@@ -1,0 +1,1 @@
+"""What every level may use: errors, safe file writing, and graphs built from points."""

@@ -1,0 +1,1 @@
+"""The rivals that the papers compare with, one a file."""

@@ -1,0 +1,165 @@
+"""What every method promises, kept in one decorator so that a method holds only its algorithm."""
+
+import copy
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
+from sklearn.metrics import pairwise_distances_argmin
+
+from mlc.base.arrays import Array, side_by_side
+from mlc.base.errors import InputError, check_count, warn
+from mlc.base.views import rescale
+from mlc.types import Clustering, Multilayer, Star
+
+Method: TypeAlias = Callable[..., Clustering]
+Data: TypeAlias = Multilayer | Star
+
+
+def method(
+    *,
+    needs: Literal["graph", "features", "either"] = "graph",
+    max_nodes: int | None = None,
+    star: bool = False,
+) -> Callable[[Method], Method]:
+    """Make `name(data, n_clusters, *, options, seed=0)` keep the contract of all methods.
+
+    Before the call it checks the arguments and the node limit, converts a `Star` unless the
+    method takes one (`star`), hides the true labels, and sets aside the nodes of which the
+    method could know nothing. A method that `needs` the "graph" sees the nodes with an edge; one
+    that needs "features", or takes "either", also those with only features. `n_clusters` may be
+    None only where the method's signature has that default.
+
+    Afterwards nodes with only features join their nearest placed neighbour, those with nothing
+    get −1, and clusters are numbered by first member. Rows of `embedding` and `confidence` for
+    nodes set aside are 0; `details` is passed on as it is.
+    """
+
+    def decorate(function: Method) -> Method:
+        name, parameters = function.__name__, inspect.signature(function).parameters
+
+        @functools.wraps(function)
+        def run(data: Data, n_clusters: int | None = None, **options: Any) -> Clustering:
+            _check_call(name, data, options, list(parameters)[2:], max_nodes)
+            if isinstance(data, Star) and not star:
+                data = data.to_multilayer()
+            seen = _usable_nodes(name, data, needs)
+            if n_clusters is not None or parameters["n_clusters"].default is not None:
+                n_clusters = check_count("n_clusters", n_clusters, 1, int(seen.sum()))
+            part = copy.copy(data) if seen.all() else data.take(seen)
+            part.labels = None
+            if isinstance(part, Multilayer) and needs != "features":
+                _warn_about_graph(part, n_clusters if needs == "graph" else None)
+            result = _numbered(_on_all_nodes(function(part, n_clusters, **options), data, seen))
+            if n_clusters is not None and result.n_clusters != n_clusters:
+                warn(f"{name} found {result.n_clusters} clusters, not the {n_clusters} asked for.")
+            return replace(result, nodes=data.nodes, layer_names=data.layer_names, method=name)
+
+        run.__dict__.update(needs=needs, max_nodes=max_nodes)
+        return run
+
+    return decorate
+
+
+def _check_call(
+    name: str, data: object, options: dict[str, Any], known: list[str], max_nodes: int | None
+) -> None:
+    if not isinstance(data, Multilayer | Star):
+        raise InputError(
+            f"data is a {type(data).__name__}; wrap graphs in mlc.Multilayer, feature tables in "
+            "mlc.Multilayer.from_views, or open a file with mlc.read."
+        )
+    if unknown := [option for option in options if option not in known]:
+        raise InputError(f"{name} has no option {unknown[0]!r}; it takes {', '.join(known)}.")
+    check_count("seed", options.get("seed", 0), 0, 2**32 - 1)
+    if max_nodes is not None and data.n_nodes > max_nodes:
+        raise InputError(
+            f"{name} is dense by nature and takes at most {max_nodes:,} nodes, not "
+            f'{data.n_nodes:,}; use method="auto" or "geometric", whose cost follows the edges.'
+        )
+
+
+def _usable_nodes(name: str, data: Data, needs: str) -> Array:
+    seen = data.linked
+    if isinstance(data, Multilayer) and needs != "graph":
+        if needs == "features" and data.features is None:
+            raise InputError(
+                f"{name} needs node features and the data has none; pass features= to "
+                'Multilayer, or use method="auto" or "geometric".'
+            )
+        seen = seen | data.described.any(axis=1)
+    if not seen.any():
+        raise InputError(f"No layer has an edge, so {name} has nothing to cluster.")
+    return seen
+
+
+def _warn_about_graph(data: Multilayer, n_clusters: int | None) -> None:
+    for name, W in zip(data.layer_names, data.layers, strict=True):
+        if not W.nnz:
+            warn(f"layer {name!r} has no edge.")
+    if n_clusters is not None and (count := _count_components(data.layers)) > n_clusters:
+        warn(
+            f"The graph has {count} components for {n_clusters} clusters, so some clusters join "
+            "parts that nothing links; ask for more clusters, or take the largest component."
+        )
+
+
+def _count_components(layers: list[Any]) -> int:
+    """Components of the union of the layers: contract those of each layer in the next."""
+    count, part = connected_components(layers[0], connection="strong")
+    for W in layers[1:]:
+        if count > 1:
+            rows, columns = np.repeat(part, np.diff(W.indptr)), part[W.indices]
+            apart = rows != columns
+            links = sp.coo_array((W.data[apart], (rows[apart], columns[apart])), (count, count))
+            count, merged = connected_components(links, directed=False)
+            part = merged[part]
+    return count
+
+
+def _on_all_nodes(result: Clustering, data: Data, seen: Array) -> Clustering:
+    if seen.all():
+        return result
+
+    def spread(values: Array | None, fill: int) -> Any:
+        if values is None:
+            return None
+        full = np.full((len(seen), *values.shape[1:]), fill, dtype=values.dtype)
+        full[seen] = values
+        return full
+
+    labels = spread(np.asarray(result.labels, dtype=np.int64), -1)
+    if isinstance(data, Multilayer) and (rest := ~seen & data.described.any(axis=1)).any():
+        X = side_by_side([rescale(view) for view in data.views])
+        labels[rest] = labels[seen][pairwise_distances_argmin(X[rest], X[seen])]
+    if unplaced := np.count_nonzero(labels < 0):
+        warn(f"{unplaced} nodes have no edge and no feature; they are unplaced (cluster -1).")
+    embedding, confidence = spread(result.embedding, 0), spread(result.confidence, 0)
+    return replace(result, labels=labels, embedding=embedding, confidence=confidence)
+
+
+def _numbered(result: Clustering) -> Clustering:
+    """Renumber the clusters by first member, wherever the result names them."""
+    predictor, attributes = result.predictor, result.attribute_labels
+    named = [
+        result.labels,
+        *(attributes or {}).values(),
+        *([predictor.labels] if predictor else []),
+    ]
+    every = np.concatenate(named)
+    renumber = pd.Index(pd.unique(every[every >= 0])).get_indexer
+    if predictor:
+        predictor = replace(predictor, labels=renumber(predictor.labels))
+    if attributes:
+        attributes = {
+            kind: pd.Series(renumber(labels), labels.index, name="cluster")
+            for kind, labels in attributes.items()
+        }
+    labels = renumber(result.labels).astype(np.int64)
+    return replace(result, labels=labels, predictor=predictor, attribute_labels=attributes)

@@ -1,0 +1,37 @@
+"""`cluster` and its table of methods."""
+
+from typing import Any
+
+from mlc.base.errors import check_choice
+from mlc.contract import Data, Method
+from mlc.methods.geometric import geometric
+from mlc.methods.spectral import spectral
+from mlc.types import Clustering
+
+METHODS: dict[str, Method] = {
+    "auto": geometric,
+    "spectral": spectral,
+    "geometric": geometric,
+}
+
+
+def cluster(
+    data: Data,
+    n_clusters: int | None = None,
+    method: str = "auto",
+    *,
+    seed: int = 0,
+    **options: Any,
+) -> Clustering:
+    """Partition the nodes of a `Multilayer`, or the centre nodes of a `Star`.
+
+    `method` is a name in `METHODS`, and `options` go to it. Only "auto" and "mimosa" can choose
+    `n_clusters` themselves.
+
+    >>> import numpy as np, mlc
+    >>> triangles = np.kron(np.eye(2), np.ones((3, 3)))
+    >>> mlc.cluster(mlc.Multilayer([triangles]), 2).labels
+    array([0, 0, 0, 1, 1, 1])
+    """
+    check_choice("method", method, METHODS)
+    return METHODS[method](data, n_clusters, seed=seed, **options)

@@ -1,0 +1,1 @@
+"""Laplacians and operators, matrix means, the eigensolver, rounding and scores."""

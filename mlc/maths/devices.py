@@ -1,0 +1,19 @@
+"""The `device=` argument."""
+
+from typing import TYPE_CHECKING
+
+from mlc.base.errors import InputError
+
+if TYPE_CHECKING:
+    import torch
+
+
+def torch_device(device: str | None) -> "torch.device":
+    """The torch device of that name (the CPU for None), or an error if it is not there."""
+    import torch
+
+    try:
+        return torch.empty(0, device=device or "cpu").device
+    except (RuntimeError, AssertionError, TypeError, ImportError) as error:
+        reason = str(error).splitlines()[0]
+        raise InputError(f"device={device!r} cannot be used ({reason}); leave it out.") from None

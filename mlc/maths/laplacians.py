@@ -1,0 +1,69 @@
+"""The three Laplacians of a graph, and the cuts that they relax."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import scipy.sparse as sp
+
+from mlc.base.arrays import Array, Matrix, Sparse, as_csr, reciprocal
+from mlc.base.errors import check_choice
+
+
+def degrees(W: Matrix) -> Array:
+    """dᵢ = Σⱼ wᵢⱼ."""
+    return np.asarray(W.sum(axis=1)).ravel()
+
+
+def unit_degree(W: Sparse) -> Sparse:
+    """W over the mean degree of its linked nodes, which takes away the layer's units."""
+    d = degrees(W)
+    return W / d[d > 0].mean() if W.nnz else W
+
+
+def mean_graph(layers: Sequence[Sparse]) -> Sparse:
+    """The arithmetic mean of the layers, each first scaled to mean degree 1."""
+    scaled = [unit_degree(W) / len(layers) for W in layers]
+    return sum(scaled[1:], scaled[0])
+
+
+def normalized_adjacency(W: Matrix, regularize: float = 0.0) -> Sparse:
+    """(D + τI)^(−1/2) W (D + τI)^(−1/2), where τ is `regularize` times the mean degree."""
+    A = sp.csr_array(W)
+    d = degrees(A)
+    scale = reciprocal(np.sqrt(d + regularize * d.sum() / max(np.count_nonzero(d), 1)))
+    values = A.data * scale[A.indices] * np.repeat(scale, np.diff(A.indptr))
+    return sp.csr_array((values, A.indices, A.indptr), A.shape)
+
+
+def laplacian(W: Matrix, kind: str = "combinatorial") -> Sparse:
+    """D − W ("combinatorial"), I − D^(−1/2) W D^(−1/2) ("normalized") or I − D⁻¹W ("random_walk").
+
+    An isolated node has a 1 on the diagonal of the last two, so it is no cluster of its own.
+
+    >>> laplacian(np.array([[0.0, 2.0], [2.0, 0.0]])).toarray()
+    array([[ 2., -2.],
+           [-2.,  2.]])
+    """
+    check_choice("laplacian", kind, ["combinatorial", "normalized", "random_walk"])
+    W = sp.csr_array(W, dtype=float)
+    if kind == "combinatorial":
+        return as_csr(sp.diags_array(degrees(W)) - W)
+    if kind == "normalized":
+        return as_csr(sp.eye_array(W.shape[0]) - normalized_adjacency(W))
+    return as_csr(sp.eye_array(W.shape[0]) - sp.diags_array(reciprocal(degrees(W))) @ W)
+
+
+def cut(W: Matrix, labels: Array, kind: str = "cut") -> float:
+    """½ Σₖ W(Aₖ, Āₖ) / sₖ, with sₖ = 1 ("cut"), |Aₖ| ("ratio") or vol(Aₖ) ("normalized").
+
+    >>> cut(np.array([[0.0, 2.0], [2.0, 0.0]]), np.array([0, 1]))
+    2.0
+    """
+    check_choice("kind", kind, ["cut", "ratio", "normalized"])
+    codes = np.unique(labels, return_inverse=True)[1]
+    edges = sp.coo_array(W)
+    crossing = codes[edges.row] != codes[edges.col]
+    leaving = np.bincount(codes[edges.row], edges.data * crossing, minlength=codes.max() + 1)
+    if kind != "cut":
+        leaving *= reciprocal(np.bincount(codes, None if kind == "ratio" else degrees(W)))
+    return float(leaving.sum() / 2)

@@ -1,0 +1,138 @@
+"""Symmetric matrices known only by their products with blocks of vectors."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.polynomial import Chebyshev
+from sklearn.utils._openmp_helpers import _openmp_effective_n_threads
+
+from mlc.base.arrays import Array, Matrix, Sparse, dense
+from mlc.maths.devices import torch_device
+
+#: An N × b NumPy array or, with a device, a torch tensor. Products treat both alike.
+Block: TypeAlias = Any
+Product: TypeAlias = Callable[[Block], Block]
+
+PARALLEL_ENTRIES = 200_000  # smaller products cost less than starting threads
+
+
+@dataclass(frozen=True)
+class Operator:
+    """A symmetric N × N matrix; `L @ X` multiplies a NumPy block, keeping its precision.
+
+    `guide` is a sparse Laplacian with similar low eigenvectors, from which the eigensolver
+    starts and preconditions. With a `device`, `product` works on torch tensors there.
+    `matrix` is the dense matrix, where it has been formed already.
+
+    >>> Operator.of(sp.eye_array(2).tocsr() * 3) @ np.ones(2)
+    array([3., 3.])
+    """
+
+    n: int
+    product: Product
+    guide: Sparse | None = None
+    device: str | None = None
+    matrix: Array | None = None
+
+    @classmethod
+    def of(cls, L: "Matrix | Operator", device: str | None = None) -> "Operator":
+        """The operator of a dense or sparse matrix."""
+        if isinstance(L, Operator):
+            return L
+        guide, matrix = (L, None) if sp.issparse(L) else (None, L)
+        return cls(L.shape[0], multiplier(L, device), guide, device, matrix)
+
+    def __matmul__(self, X: Array) -> Array:
+        block = np.ascontiguousarray(X.reshape(self.n, -1), np.result_type(X, np.float32))
+        if self.device is None:
+            return self.product(block).reshape(X.shape)
+        import torch
+
+        Y = self.product(torch.tensor(block, device=torch_device(self.device)))
+        return Y.cpu().numpy().reshape(X.shape)
+
+    def toarray(self) -> Array:
+        """The dense matrix; for small N only."""
+        M = self @ np.eye(self.n) if self.matrix is None else self.matrix
+        return (M + M.T) / 2
+
+
+def multiplier(A: Matrix, device: str | None = None) -> Product:
+    """X ↦ AX in X's precision: on torch's `device` or, by default, by SciPy on all cores."""
+
+    @cache
+    def product_in(dtype: Any) -> Product:
+        if device is not None:
+            return _torch_product(A, dtype, device)
+        return _threaded_product(A.tocsr(), dtype) if sp.issparse(A) else A.astype(dtype).dot
+
+    return lambda X: product_in(X.dtype)(X)
+
+
+def weighted_sum(products: Sequence[Product], weights: Sequence[float]) -> Product:
+    """X ↦ Σ wᵢ Aᵢ X."""
+
+    def product(X: Block) -> Block:
+        total = float(weights[0]) * products[0](X)
+        for term, weight in zip(products[1:], weights[1:], strict=True):
+            total += float(weight) * term(X)
+        return total
+
+    return product
+
+
+def matrix_function(
+    A: Sparse, f: Callable[[Array], Array], top: float, degree: int, device: str | None = None
+) -> Product:
+    """X ↦ p(A)X, where p is the Chebyshev interpolant of f on [0, top], which holds A's spectrum.
+
+    It costs `degree` sparse products, by Clenshaw's recurrence in B = 2A/top − I.
+    """
+    c = Chebyshev.interpolate(f, degree, domain=[0, top]).coef.tolist()
+    twice_B = multiplier(A * (4 / top) - 2 * sp.eye_array(A.shape[0]), device)
+
+    def product(X: Block) -> Block:
+        current, previous = c[-1] * X, 0.0
+        for coefficient in c[-2:0:-1]:
+            following = twice_B(current)
+            following -= previous
+            following += coefficient * X
+            current, previous = following, current
+        return 0.5 * twice_B(current) - previous + c[0] * X
+
+    return product
+
+
+def _threaded_product(A: Sparse, dtype: Any) -> Product:
+    """SciPy's kernel releases the GIL, so each thread takes a band of rows."""
+    threads = _openmp_effective_n_threads() if A.nnz > PARALLEL_ENTRIES else 1
+    A = sp.csr_array((A.data.astype(dtype, copy=False), A.indices, A.indptr), A.shape)
+    if threads == 1:
+        return A.dot
+    cuts = [0, *np.searchsorted(A.indptr, A.nnz * np.arange(1, threads) // threads), A.shape[0]]
+    bands = [(slice(a, b), A[a:b]) for a, b in zip(cuts, cuts[1:], strict=False)]
+    n = A.shape[0]
+
+    def product(X: Array) -> Array:
+        Y = np.empty((n, X.shape[1]), X.dtype)
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(lambda band: np.copyto(Y[band[0]], band[1] @ X), bands))
+        return Y
+
+    return product
+
+
+def _torch_product(A: Matrix, dtype: Any, device: str) -> Product:
+    import torch
+
+    if not sp.issparse(A):
+        return torch.tensor(dense(A), dtype=dtype, device=torch_device(device)).matmul
+    A = A.tocoo()
+    indices = torch.from_numpy(np.array(A.coords, dtype=np.int64))
+    matrix = torch.sparse_coo_tensor(indices, A.data, A.shape, dtype=dtype, check_invariants=False)
+    return matrix.coalesce().to(torch_device(device)).matmul

@@ -1,0 +1,74 @@
+"""From an embedding to labels."""
+
+import warnings
+
+import numpy as np
+import scipy.linalg
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.mixture import GaussianMixture
+
+from mlc.base.arrays import Array, Matrix, reciprocal
+from mlc.base.errors import check_choice
+from mlc.maths.eigen import lowest_eigenpairs
+from mlc.maths.laplacians import laplacian
+
+SAMPLE_ROWS = 5000
+
+
+def unit_rows(Y: Array) -> Array:
+    """Rows scaled to length 1; rows that are zero to rounding stay zero."""
+    lengths = np.linalg.norm(Y, axis=1)
+    return Y * reciprocal(np.where(lengths > 1e-10 * lengths.max(), lengths, 0))[:, None]
+
+
+def k_means(Y: Matrix, n_clusters: int, *, seed: int = 0, n_init: int = 10) -> tuple[Array, Array]:
+    """Labels and centres of the best of several starts, by inertia.
+
+    The starts are `n_init` of k-means++ and, for an embedding, the rows that a pivoted QR picks.
+    On many rows they compete on a sample, and the winner is then finished on all.
+
+    >>> labels, centres = k_means(np.array([[0.0], [0.2], [5.0]]), 2)
+    >>> centres[labels].ravel().round(1)
+    array([0.1, 0.1, 5. ])
+    """
+    n, size = Y.shape[0], max(SAMPLE_ROWS, 100 * n_clusters)
+    sample = Y[np.random.default_rng(seed).choice(n, size, replace=False)] if n > size else Y
+    with warnings.catch_warnings():  # too few distinct rows is reported once, with the result
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        fits = [KMeans(n_clusters, n_init=n_init, random_state=seed).fit(sample)]
+        if isinstance(Y, np.ndarray) and Y.shape[1] == n_clusters:
+            pivots = _pivot_rows(Y, n_clusters)  # among all rows: a sample can miss a tiny cluster
+            sample = np.vstack([sample, pivots]) if n > size else sample
+            fits.append(KMeans(n_clusters, init=pivots, random_state=seed).fit(sample))
+        best = max(fits, key=lambda fit: np.float32(fit.score(Y)))
+        if n > size:
+            best = KMeans(n_clusters, init=best.cluster_centers_, random_state=seed).fit(Y)
+    return best.labels_.astype(np.int64), best.cluster_centers_
+
+
+def _pivot_rows(Y: Array, k: int) -> Array:
+    return Y[scipy.linalg.qr(Y.T.astype(np.float32), mode="r", pivoting=True)[1][:k]]
+
+
+def round_rows(Y: Array, n_clusters: int, *, rounding: str = "kmeans", seed: int = 0) -> Array:
+    """Labels for the rows of Y, by "kmeans" or by a Gaussian "mixture" started from it."""
+    check_choice("rounding", rounding, ["kmeans", "mixture"])
+    labels, centres = k_means(Y, n_clusters, seed=seed)
+    if rounding == "kmeans" or len(Y) < 2:
+        return labels
+    mixture = GaussianMixture(n_clusters, means_init=centres, random_state=seed)
+    return mixture.fit_predict(Y)
+
+
+def spectral_rounding(W: Matrix, n_clusters: int, *, seed: int = 0) -> tuple[Array, Array]:
+    """Labels and embedding of one affinity, dense or sparse, after Ng, Jordan and Weiss.
+
+    The lowest eigenvectors of the normalised Laplacian, rows scaled to length 1, then k-means.
+    """
+    L = laplacian(W, "normalized")
+    vectors = lowest_eigenpairs(
+        L.toarray() if isinstance(W, np.ndarray) else L, n_clusters, seed=seed
+    )[1]
+    Y = unit_rows(vectors)
+    return round_rows(Y, n_clusters, seed=seed), Y

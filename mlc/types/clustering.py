@@ -1,0 +1,65 @@
+"""`Clustering`: what every method returns."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlc.base.arrays import Array
+from mlc.base.errors import InputError
+from mlc.types.predictor import Predictor
+
+
+@dataclass(eq=False, repr=False)
+class Clustering:
+    """A partition of the nodes, with whatever else the method found; None where it has none.
+
+    Attributes
+    ----------
+    labels : the cluster of each node, in the order of `nodes`. Clusters are numbered from 0 in
+        the order of their first members; −1 is a node with no edge and no feature.
+    embedding : N × d, the rows that were rounded to labels.
+    layer_weights : one weight a layer, in the order of `layer_names`.
+    history : for each quantity that an iteration tracks, its values in order.
+    confidence : for each node, from 0 to 1.
+    attribute_labels : for each attribute type of a `Star`, its nodes' clusters by id.
+    details : findings particular to the method, as its docstring lists them.
+
+    >>> Clustering(np.array([0, 0, 1])).to_frame()["cluster"].tolist()
+    [0, 0, 1]
+    """
+
+    labels: Array
+    embedding: Array | None = None
+    layer_weights: Array | None = None
+    history: dict[str, Array] | None = None
+    confidence: Array | None = None
+    predictor: Predictor | None = None
+    attribute_labels: dict[str, pd.Series] | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+    nodes: pd.Index | None = None
+    layer_names: list[str] = field(default_factory=list)
+    method: str = ""
+
+    @property
+    def n_clusters(self) -> int:
+        """The number of clusters found."""
+        return len(np.unique(self.labels[self.labels >= 0]))
+
+    def predict(self, X: Any) -> Array:
+        """The clusters of new nodes, from their features alone."""
+        if self.predictor is None:
+            raise InputError(
+                f"This result of {self.method!r} has no map of the features to predict with; "
+                'cluster data that has features with method="auto" or "orthonet".'
+            )
+        return self.predictor(X)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The clusters, and the confidence where there is one, indexed by node id."""
+        frame = pd.DataFrame({"cluster": self.labels}, index=self.nodes).rename_axis("node")
+        return frame if self.confidence is None else frame.assign(confidence=self.confidence)
+
+    def __repr__(self) -> str:
+        return f"Clustering({self.method!r}, {len(self.labels)} nodes, {self.n_clusters} clusters)"
