@@ -53,7 +53,7 @@ def method(
             if n_clusters is not None or parameters["n_clusters"].default is not None:
                 n_clusters = check_count("n_clusters", n_clusters, 1, int(seen.sum()))
             part = copy.copy(data) if seen.all() else data.take(seen)
-            part.labels = None
+            part.labels, part.set_aside = None, data.nodes[~seen]
             if isinstance(part, Multilayer) and needs != "features":
                 _warn_about_graph(part, n_clusters if needs == "graph" else None)
             result = _numbered(_on_all_nodes(function(part, n_clusters, **options), data, seen))

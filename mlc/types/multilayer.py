@@ -64,6 +64,7 @@ class Multilayer:
                     f"{(n, n)}; give all layers the same nodes, or let mlc.read align them by id."
                 )
         self.nodes = as_ids(nodes, n)
+        self.set_aside = self.nodes[:0]  # inside a method: the ids that it is not shown
         self.labels = None if labels is None else as_labels(labels, n)
         shape = (n, len(named))
         self.present = np.ones(shape, bool) if present is None else np.array(present, dtype=bool)

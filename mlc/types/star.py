@@ -47,6 +47,7 @@ class Star:
         if unknown := set(ids) - set(named):
             raise InputError(f"attribute_nodes names {unknown}; the relations are {list(named)}.")
         self.nodes = as_ids(nodes, n)
+        self.set_aside = self.nodes[:0]  # inside a method: the ids that it is not shown
         self.labels = None if labels is None else as_labels(labels, n)
         self.attribute_nodes = {
             name: as_ids(ids.get(name), m, f"attribute_nodes[{name!r}]")
