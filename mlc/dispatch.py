@@ -4,12 +4,13 @@ from typing import Any
 
 from mlc.base.errors import check_choice
 from mlc.contract import Data, Method
+from mlc.methods.auto import auto
 from mlc.methods.geometric import geometric
 from mlc.methods.spectral import spectral
 from mlc.types import Clustering
 
 METHODS: dict[str, Method] = {
-    "auto": geometric,
+    "auto": auto,
     "spectral": spectral,
     "geometric": geometric,
 }
