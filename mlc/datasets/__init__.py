@@ -1,16 +1,10 @@
 """Public data sets and generators."""
 
-from mlc.datasets.mfeat import mfeat
+from mlc.datasets.catalogue import NAMES, load
+from mlc.datasets.clouds import clouds
+from mlc.datasets.dblp import dblp_venue_labels
 from mlc.datasets.planted import planted
-from mlc.types import Multilayer, Star
+from mlc.datasets.planted_star import planted_star
+from mlc.datasets.store import Unavailable
 
-__all__ = ["Unavailable", "load", "planted"]
-
-
-class Unavailable(OSError):
-    """A data set is neither on this machine nor to be downloaded."""
-
-
-def load(name: str, *, progress: bool = True) -> Multilayer | Star:
-    """The data set of that name."""
-    return {"mfeat": mfeat}[name]()
+__all__ = ["NAMES", "Unavailable", "clouds", "dblp_venue_labels", "load", "planted", "planted_star"]

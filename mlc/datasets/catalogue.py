@@ -1,0 +1,49 @@
+"""The data sets by name."""
+
+from collections.abc import Callable
+from functools import partial
+
+from mlc.base.errors import InputError, check_choice
+from mlc.datasets import citations, dblp, leaves, networks, stand_ins
+from mlc.datasets.mfeat import mfeat
+from mlc.types import Multilayer, Star
+
+LOADERS: dict[str, Callable[[bool], Multilayer | Star]] = {
+    "mfeat": lambda progress: mfeat(),
+    "leaves100": leaves.leaves100,
+    "leaves100_uci": leaves.leaves100_uci,
+    "cora": partial(citations.citations, "cora"),
+    "citeseer": partial(citations.citations, "citeseer"),
+    "twitter_football": partial(networks.twitter, "twitter_football"),
+    "twitter_olympics": partial(networks.twitter, "twitter_olympics"),
+    "twitter_politicsuk": partial(networks.twitter, "twitter_politicsuk"),
+    "mpd": networks.mpd,
+    "lazega": partial(networks.lazega, "lazega"),
+    "lazega_2571": partial(networks.lazega, "lazega_2571"),
+    "celegans": networks.celegans,
+    "aucs": networks.aucs,
+    "dblp_four_area": dblp.dblp_four_area,
+    "cora_authors": citations.cora_authors,
+    "imdb5000": stand_ins.imdb5000,
+    "yelp_reviews": stand_ins.yelp_reviews,
+}
+NAMES = list(LOADERS)
+
+
+def load(name: str, *, progress: bool = True, centre: str | None = None) -> Multilayer | Star:
+    """The set of that name, one of `NAMES`, with its true classes as `labels`.
+
+    "mfeat" ships with mlc. Any other is sought in the folder that MLC_DATA names, then among
+    earlier downloads, and then downloaded: from its pinned address or, if MLC_MIRROR is set, from
+    MLC_MIRROR/name/file. Failing that it raises `Unavailable`. `progress` shows a bar during a
+    download, and `centre` is "author" (the default) or "paper" for "dblp_four_area".
+
+    >>> load("mfeat")
+    Multilayer(2000 nodes, 6 layers, 649 features)
+    """
+    check_choice("name", name, NAMES)
+    if centre is None:
+        return LOADERS[name](progress)
+    if name != "dblp_four_area":
+        raise InputError(f"Only dblp_four_area has a choice of centre; leave it out for {name}.")
+    return dblp.dblp_four_area(progress, centre)

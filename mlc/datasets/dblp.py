@@ -1,0 +1,75 @@
+"""The DBLP four-area bibliography: authors, papers, venues and title terms."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from mlc.base.arrays import Sparse
+from mlc.base.errors import check_choice
+from mlc.datasets.store import fetch
+from mlc.types import Star
+
+
+def dblp_four_area(progress: bool, centre: str = "author") -> Star:
+    """The labelled authors with their counts of venues and terms, or all papers with their links.
+
+    Stop words, and terms that no centre node uses, are left out.
+    """
+    check_choice("centre", centre, ["author", "paper"])
+    paths = fetch("dblp_four_area", progress)
+    papers = _table(paths["paper_conf.txt"]).index
+    authors = _table(paths["author_label.txt" if centre == "author" else "author.txt"])
+    terms = _table(paths["term.txt"])[1]
+    names = {
+        "author": authors.iloc[:, -1],
+        "venue": _table(paths["conf_label.txt"])[2],
+        "term": terms[~terms.isin(ENGLISH_STOP_WORDS)],
+    }
+    links = {
+        kind: _links(paths[f"paper_{file}.txt"], papers, names[kind].index)
+        for kind, file in zip(names, ["author", "conf", "term"], strict=True)
+    }
+    if centre == "author":
+        written = links.pop("author").T
+        links = {kind: sp.csr_array(written @ X) for kind, X in links.items()}
+        nodes, labels = _distinct(names["author"]), authors[1]
+    else:
+        nodes, labels = papers.rename(None), _table(paths["paper_label.txt"])[1].reindex(papers)
+    used = {kind: X.sum(axis=0) > 0 for kind, X in links.items()}
+    return Star(
+        {kind: X[:, used[kind]] for kind, X in links.items()},
+        nodes=nodes,
+        labels=labels.to_numpy(),
+        attribute_nodes={kind: _distinct(names[kind][used[kind]]) for kind in links},
+    )
+
+
+def dblp_venue_labels(progress: bool = False) -> pd.Series:
+    """The true area of each venue of "dblp_four_area", by name and in the `Star`'s order.
+
+    0 is databases, 1 data mining, 2 artificial intelligence and 3 information retrieval.
+    """
+    venues = _table(fetch("dblp_four_area", progress)["conf_label.txt"])
+    return pd.Series(venues[1].to_numpy(), _distinct(venues[2]), name="area")
+
+
+def _table(path: Path) -> pd.DataFrame:
+    options = {"sep": "\t", "encoding": "latin-1", "quoting": csv.QUOTE_NONE, "na_filter": False}
+    return pd.read_csv(path, header=None, index_col=0, **options).sort_index(kind="stable")
+
+
+def _links(path: Path, papers: pd.Index, others: pd.Index) -> Sparse:
+    pairs = _table(path)[1]
+    pairs = pairs[pairs.isin(others)]
+    ends = papers.get_indexer(pairs.index), others.get_indexer(pairs)
+    return sp.csr_array((np.ones(len(pairs)), ends), (len(papers), len(others)))
+
+
+def _distinct(names: pd.Series) -> list[str]:
+    """The names, with the number of its record after each that is not unique."""
+    shared = names.duplicated(keep=False)
+    return [f"{name} ({key})" if shared[key] else name for key, name in names.items()]
