@@ -6,13 +6,12 @@ import numpy as np
 import scipy.linalg
 import scipy.sparse as sp
 
-from mlc.base.arrays import Array, Matrix, Sparse
+from mlc.base.arrays import Array, Matrix, Sparse, reciprocal
 from mlc.base.errors import ConvergenceWarning, warn
 from mlc.maths.operators import Operator
 
 DENSE_NODES = 500  # up to here, or up to 20 nodes an eigenvector, LAPACK is faster
-SPARE_VECTORS = 3  # beyond the k wanted: they speed convergence and measure the gap
-TOLERANCE = 0.01
+TOLERANCE = 0.02
 SINGLE_STEPS = 60
 
 
@@ -41,15 +40,17 @@ def lowest_eigenpairs(
     n = operator.n
     if operator.matrix is not None or n <= max(DENSE_NODES, 20 * k):
         return _dense_eigenpairs(operator.toarray(), k)
-    X = np.random.default_rng(seed).standard_normal((n, k + SPARE_VECTORS), dtype=np.float32)
-    if start is not None:
-        X[:, : min(start.shape[1], k)] = start[:, :k]
-    X /= np.linalg.norm(X, axis=0)
+    rng = np.random.default_rng(seed)
+    width = 4 * ((k + 5) // 4)  # 2 to 5 spare vectors speed convergence and measure the gap
+    X = rng.random((n, width), dtype=np.float32) - 0.5
+    if start is not None:  # with a little noise, in case the guesses miss a direction altogether
+        guesses = start[:, :width] * reciprocal(np.linalg.norm(start[:, :width], axis=0))
+        X[:, : guesses.shape[1]] = guesses + X[:, : guesses.shape[1]] * (tol / np.sqrt(n))
     values, X, error = _lobpcg(operator, X, k, tol, min(SINGLE_STEPS, max_iter))
     if error > tol and max_iter > SINGLE_STEPS:
-        precondition = _multigrid(operator.guide, X)
-        X = X.astype(np.float64)
-        values, X, error = _lobpcg(operator, X, k, tol, max_iter - SINGLE_STEPS, precondition)
+        floor = 1e-11 * np.linalg.norm(operator @ rng.standard_normal(n)) / np.sqrt(n)
+        precondition, steps = _multigrid(operator.guide, X), max_iter - SINGLE_STEPS
+        values, X, error = _lobpcg(operator, X.astype(float), k, tol, steps, floor, precondition)
     if error > tol:
         warn(
             f"The eigenvectors did not converge in {max_iter} steps (residual over gap "
@@ -72,52 +73,53 @@ def _lobpcg(
     k: int,
     tol: float,
     steps: int,
+    floor: float = 0.0,
     precondition: Callable[[Array], Array] | None = None,
 ) -> tuple[Array, Array, float]:
     """Rayleigh–Ritz on the span of X, its residuals and its last move, repeated.
 
-    Returns the Ritz values and vectors, and the worst ratio of residual to gap.
+    Returns the Ritz values and vectors, and the worst ratio of residual to gap. Residuals below
+    `floor` are rounding error. Vectors are stored as rows, so that blocks are contiguous.
     """
-    b, eps = X.shape[1], np.finfo(X.dtype).eps
-    V = _orthonormal(X, X[:, :0])
-    LV, size = L @ V, 0.0
+    (n, b), dtype = X.shape, X.dtype
+    V, LV, spare = (np.empty((3 * b, n), dtype) for _ in range(3))
+    W, m, error = _orthonormal(X.T, V[:0]), 0, np.inf
     for step in range(steps + 1):
-        H = (V.T @ LV).astype(np.float64)
+        V[m : m + len(W)], LV[m : m + len(W)] = W, (L @ W.T).T
+        m += len(W)
+        H = (V[:m] @ LV[:m].T).astype(np.float64)
         values, C = np.linalg.eigh((H + H.T) / 2)
-        size = max(size, np.abs(values).max())
-        # Keep the b lowest Ritz vectors, and the part of the old X that they leave out.
-        C = np.hstack([C[:, :b], C[:, b:] @ np.linalg.qr(C[:b, b:].T)[0]]).astype(X.dtype)
-        V, LV, values = V @ C, LV @ C, values[:b]
-        R = LV[:, :b] - V[:, :b] * values.astype(X.dtype)
-        residuals = np.sqrt(np.einsum("ij,ij->j", R, R))[:k]
-        # An eigenvalue in a crowd has no vector of its own to find: ask only a tenth of the spread.
+        size, values = np.abs(values).max(), values[:b]
+        # Keep the b lowest Ritz vectors, and the part of the old ones that they leave out.
+        C = np.hstack([C[:, :b], C[:, b:] @ np.linalg.qr(C[:b, b:].T)[0]]).T.astype(dtype)
+        np.matmul(C, V[:m], out=spare[: len(C)])
+        np.matmul(C, LV[:m], out=V[: len(C)])
+        V, LV, spare, m = spare, V, LV, len(C)
+        R = np.multiply(V[:b], values.astype(dtype)[:, None], out=spare[:b])
+        R -= LV[:b]
+        residuals = np.sqrt(np.einsum("ij,ij->i", R[:k], R[:k]))
+        # An eigenvalue in a crowd has no vector of its own to find: ask a tenth of the spread.
         gaps = np.maximum(values[-1] - values[:k], 0.1 * (values[-1] - values[0]))
-        floor = 1e-11 * size if X.dtype == np.float64 else 0  # all b eigenvalues may be equal
         error = float((residuals / np.maximum(gaps, floor / tol + 1e-30)).max())
-        if (
-            error <= tol
-            or step == steps
-            or gaps.max() < 100 * eps * size
-            and step > 5
-            and not floor
-        ):
+        too_fine = not floor and gaps.max() < 100 * np.finfo(dtype).eps * size
+        if step >= 2 and (error <= tol or too_fine):  # before that the gaps are guesses
             break
-        W = _orthonormal(R if precondition is None else precondition(R), V)
-        if not W.shape[1]:
+        W = _orthonormal(R if precondition is None else precondition(R.T).T, V[:m])
+        if not len(W):
             break
-        V, LV = np.hstack([V, W]), np.hstack([LV, L @ W])
-    return values, V[:, :b], error
+    return values, V[:b].T.copy(), error
 
 
 def _orthonormal(W: Array, V: Array) -> Array:
-    """An orthonormal basis for the part of W outside the orthonormal V; twice is enough."""
-    for _ in range(2):
-        W = W - V @ (V.T @ W)
-        G = (W.T @ W).astype(np.float64)
-        scale = 1 / np.sqrt(np.maximum(np.diag(G), 1e-60))
-        weights, Q = np.linalg.eigh(G * np.outer(scale, scale))
+    """Orthonormal rows that span the part of W's rows outside the orthonormal rows of V."""
+    for _ in range(3):
+        lengths = np.sqrt(np.maximum(np.einsum("ij,ij->i", W, W).astype(np.float64), 1e-60))
+        W = W - (W @ V.T) @ V
+        weights, Q = np.linalg.eigh(W @ W.T / np.outer(lengths, lengths))
         keep = weights > 10 * np.finfo(W.dtype).eps * weights.max(initial=0)
-        W = W @ (scale[:, None] * Q[:, keep] / np.sqrt(weights[keep])).astype(W.dtype)
+        W = (Q[:, keep].T / lengths / np.sqrt(weights[keep, None])).astype(W.dtype) @ W
+        if weights.min(initial=1) > 0.05:  # little was cancelled, so little rounding was magnified
+            break
     return W
 
 

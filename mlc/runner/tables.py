@@ -72,13 +72,21 @@ def export(
         "hardware": f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores",
     }
     contents = {
-        "csv": _flat(table).to_csv(index=False, float_format="%.6g", lineterminator="\n"),
+        "csv": _flat(table)
+        .map(_inert)
+        .rename(columns=_inert)
+        .to_csv(index=False, float_format="%.6g", lineterminator="\n"),
         "md": markdown(table, digits),
         "tex": latex.to_latex(hrules=True),
         "json": json.dumps(about, indent=1) + "\n",
     }
     for suffix, content in contents.items():
         write_text(Path(f"{stem}.{suffix}"), content)
+
+
+def _inert(value: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    return re.sub(r"^(?=[=+@-](?![\d. ±]+$))", "'", value) if isinstance(value, str) else value
 
 
 def _flat(table: pd.DataFrame) -> pd.DataFrame:
