@@ -3,7 +3,7 @@
 This file loads torch, so a method imports it inside its function.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 
@@ -11,6 +11,7 @@ import numpy as np
 import scipy.sparse as sp
 import torch
 from torch import nn
+from torch.optim.adam import adam
 
 from mlc.base.arrays import Array, Matrix, Sparse, dense
 from mlc.maths.laplacians import normalized_adjacency, unit_degree
@@ -35,7 +36,9 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
         yield
 
 
-def dense_network(sizes: Sequence[int], activation: type[nn.Module] = nn.PReLU) -> nn.Sequential:
+def dense_network(
+    sizes: Sequence[int], activation: Callable[[], nn.Module] = nn.PReLU
+) -> nn.Sequential:
     """Linear layers from `sizes[0]` inputs to `sizes[-1]` outputs, with `activation` between.
 
     Its weights come from torch's generator: build it inside `seeded`.
@@ -47,23 +50,56 @@ def dense_network(sizes: Sequence[int], activation: type[nn.Module] = nn.PReLU) 
     return nn.Sequential(*layers[:-1]).float()
 
 
-def graph_network(sizes: Sequence[int], W: Sparse, device: torch.device) -> nn.Sequential:
-    """`dense_network` with graph convolutions for its hidden layers: H ↦ PReLU(Â(HΘ + b)).
+class GraphPReLU(nn.PReLU):
+    """H ↦ PReLU(ÂH). After a linear layer it makes a graph convolution, on all nodes at once.
 
-    Â is the normalised adjacency of W with self-loops, so the network takes all nodes at once.
+    Â is the normalised adjacency of W with self-loops, so for a node without edges this is a
+    plain PReLU, and `network_steps` exports it as one.
+
     T. Kipf, M. Welling, Semi-Supervised Classification with Graph Convolutional Networks, 2017.
 
     >>> edge = sp.csr_array([[0.0, 1.0], [1.0, 0.0]])
-    >>> graph_network([3, 8, 2], edge, torch.device("cpu"))(torch.ones(2, 3)).shape
-    torch.Size([2, 2])
+    >>> GraphPReLU(edge)(torch.tensor([[1.0], [3.0]])).ravel().detach()
+    tensor([2., 2.])
     """
-    A = as_tensor(normalized_adjacency(unit_degree(W) + sp.eye_array(W.shape[0])), device)
 
-    class Activation(nn.PReLU):
-        def forward(self, input: torch.Tensor) -> torch.Tensor:
-            return super().forward(A @ input)
+    A: torch.Tensor
 
-    return dense_network(sizes, Activation)
+    def __init__(self, W: Sparse) -> None:
+        super().__init__()
+        A = normalized_adjacency(unit_degree(W) + sp.eye_array(W.shape[0]))
+        self.register_buffer("A", as_tensor(A, torch.device("cpu")))
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        return super().forward(self.A @ input)
+
+
+def amsgrad(network: nn.Module, learning_rate: float) -> Callable[[torch.Tensor], None]:
+    """A function that takes one AMSGrad step down the cost that it is given.
+
+    It does what `torch.optim.Adam(amsgrad=True)` does, without the seconds that the class spends
+    loading torch's compiler. S. Reddi et al., On the Convergence of Adam and Beyond, 2018.
+
+    >>> network = nn.Linear(1, 1, bias=False)
+    >>> before = network.weight.item()
+    >>> amsgrad(network, 0.5)(network.weight.sum())
+    >>> round(before - network.weight.item(), 3)
+    0.5
+    """
+    weights: list[torch.Tensor] = [w for w in network.parameters() if w.requires_grad]
+    means, squares, peaks = ([torch.zeros_like(w) for w in weights] for _ in range(3))
+    counts = [w.new_zeros(()) for w in weights]
+
+    def descend(cost: torch.Tensor) -> None:
+        found = torch.autograd.grad(cost, weights, materialize_grads=True)
+        gradients = [torch.empty_like(w).copy_(g) for w, g in zip(weights, found, strict=True)]
+        with torch.no_grad():
+            adam(
+                weights, gradients, means, squares, peaks, counts, fused=True, amsgrad=True,
+                beta1=0.9, beta2=0.999, lr=learning_rate, weight_decay=0, eps=1e-8, maximize=False,
+            )  # fmt: skip
+
+    return descend
 
 
 def as_tensor(X: Matrix, device: torch.device) -> torch.Tensor:
@@ -102,7 +138,7 @@ def network_steps(network: nn.Module) -> list[Step]:
     for layer in network if type(network) is nn.Sequential else [network]:
         if type(layer) is nn.Linear and layer.bias is not None:
             steps.append(("affine", array(layer.weight).T.copy(), array(layer.bias)))
-        elif type(layer) is nn.PReLU:
+        elif type(layer) is nn.PReLU or type(layer) is GraphPReLU:
             steps.append(("prelu", array(layer.weight)))
         elif type(layer) is nn.ReLU:
             steps.append(("prelu", np.zeros(1)))
