@@ -6,6 +6,7 @@ from mlc.base.errors import check_choice
 from mlc.contract import Data, Method
 from mlc.methods.auto import auto
 from mlc.methods.geometric import geometric
+from mlc.methods.orthonet import orthonet
 from mlc.methods.spectral import spectral
 from mlc.types import Clustering
 
@@ -13,6 +14,7 @@ METHODS: dict[str, Method] = {
     "auto": auto,
     "spectral": spectral,
     "geometric": geometric,
+    "orthonet": orthonet,
 }
 
 
