@@ -6,6 +6,7 @@ from types import ModuleType
 from mlc import datasets
 from mlc.base.errors import ConvergenceWarning, DataWarning, InputError
 from mlc.dispatch import METHODS, cluster
+from mlc.formats import read
 from mlc.maths.means import geometric_mean
 from mlc.maths.scores import scores
 from mlc.types import Clustering, Multilayer, Star
@@ -22,6 +23,7 @@ __all__ = [
     "cluster",
     "datasets",
     "geometric_mean",
+    "read",
     "scores",
 ]
 

@@ -1,0 +1,138 @@
+"""Any table: telling edges from nodes and adjacency matrices, in text, sheets and DataFrames."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from mlc.base.errors import InputError
+from mlc.formats.decimals import is_number
+from mlc.formats.delimited import read_delimited
+from mlc.formats.edge_table import is_edge, read_edge_table, usual_ends
+from mlc.formats.network import Network, Rows
+from mlc.formats.node_table import ID, as_adjacency, by_node, header_row
+from mlc.formats.opening import unpacked_name
+from mlc.formats.options import Options
+from mlc.formats.table import Cells, Table, listed, plain
+from mlc.formats.workbook import read_workbook
+
+
+def read_text_table(path: Path, options: Options) -> Network:
+    """A CSV, TSV or blank-separated file."""
+    return read_table(read_delimited(path, options), unpacked_name(path).stem, options)
+
+
+def read_sheets(path: Path, options: Options) -> Network:
+    """A workbook: its one sheet, or else each sheet that has a usual header."""
+    tables = read_workbook(path, options)
+    if len(tables) == 1:
+        return read_table(next(iter(tables.values())), path.stem, options)
+    network = Network()
+    for title, table in tables.items():
+        probe = replace(table, notes=[])
+        if _has_ends(probe, options) or as_adjacency(probe, options) or _is_nodes(probe, options):
+            network.absorb(read_table(table, title, options), title)
+        else:
+            network.notes.append(f"{table.origin}: skipped, since it has no usual header")
+    if not (network.layers or network.attributes):
+        raise InputError(f"{path}: which sheet holds the data? Pass sheet=, of {listed(tables)}.")
+    return network
+
+
+def read_table(table: Table, name: str, options: Options) -> Network:
+    """Edges, a layer, or the attributes of nodes, by what the header says."""
+    if options.source is None and (layer := as_adjacency(table, options)):
+        return Network({name: layer}, notes=table.notes)
+    if _is_nodes(table, options):
+        ids, rest = by_node(table, options)
+        rest.title = name
+        return Network(nodes=[ids], attributes=[(ids, rest)])
+    return read_edge_table(table, name, options)
+
+
+def _has_ends(table: Table, options: Options) -> bool:
+    wanted = {plain(options.source), plain(options.target)}
+    return any(usual_ends(row) or wanted <= set(map(plain, row)) for row in table.head())
+
+
+def _is_nodes(table: Table, options: Options) -> bool:
+    """Whether the table has one row a node, and not one row an edge."""
+    if options.kind is not None:
+        return options.kind == "features"
+    rows, i = table.head(), header_row(table, options)
+    if options.source is not None:
+        named = str(options.source).isdecimal() or _has_ends(table, options)
+        return i is not None and not named
+    if options.header is False or any(usual_ends(row, sure=True) for row in rows):
+        return False
+    header = rows[i or 0]
+    if (ends := usual_ends(header)) is not None:  # "x1, x2" name measurements, "user1, user2" ids
+        cells = table.columns[ends[0]][(i or 0) + 1 :]
+        if i is None or not header[0] or {"weight", "layer"} & set(map(plain, header)):
+            return bool(len(cells) and is_number(cells).all() and _has_fractions(cells))
+    if i is not None:
+        return True
+    ids, *others = (column[1:] for column in table.columns)
+    numeric = sum(is_number(cells[:1000]).all() for cells in others)
+    wide = len(others) > 3 or numeric == len(others) > 1
+    return wide and not is_edge(table, 0, [0, 1]) and len(ids.unique()) == len(ids)
+
+
+def _has_fractions(cells: Cells) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells, r"[.,]\d*[1-9]")).as_py())
+
+
+def read_frame(frame: pd.DataFrame, name: str, options: Options) -> Network:
+    """A DataFrame of edges, a square one with the same ids on both axes, or one of nodes."""
+    names = [str(column) for column in frame]
+    has_id = options.id_column is not None or any(plain(n) in t for n in names for t in ID)
+    if options.kind != "features":
+        indexed = has_id or not _counts_rows(frame)
+        if options.source is not None or usual_ends(names, sure=indexed):
+            return read_edge_table(Table.of_frame("the DataFrame", frame), name, options)
+        same = frame.index.is_unique and frame.columns.is_unique
+        if same and set(frame.index) == set(frame.columns) and len(frame):
+            return Network({name: Rows(frame.index, frame[frame.index].to_numpy())})
+        if not indexed and (len(names) < 5 or options.kind == "graph"):
+            raise InputError(
+                f"Does the DataFrame with columns {listed(names)} hold edges or features? Pass "
+                "source= and target=, or kind='features'."
+            )
+    ids, table = frame_by_node(frame, options)
+    table.title = name
+    return Network(nodes=[ids], attributes=[(ids, table)])
+
+
+def _counts_rows(frame: pd.DataFrame) -> bool:
+    return frame.index.name is None and frame.index.dtype.kind in "iu"
+
+
+def frame_by_node(frame: pd.DataFrame, options: Options) -> tuple[pd.Index, Table]:
+    """The ids of a DataFrame, from a column with a usual name or else its index, and the rest."""
+    names = {plain(name) for name in frame}
+    wanted = {plain(options.id_column)} if options.id_column else {n for t in ID for n in t}
+    if names & wanted and (options.id_column or _counts_rows(frame)):
+        return by_node(Table.of_frame("the DataFrame", frame), options)
+    if frame.index.has_duplicates:
+        twice = frame.index[np.flatnonzero(frame.index.duplicated())[:1]].tolist()[0]
+        raise InputError(f"The id {twice!r} is on more than one row; keep one row a node.")
+    return frame.index.to_flat_index(), Table.of_frame("the DataFrame", frame)
+
+
+def read_node_table(path: Path, options: Options) -> tuple[pd.Index, Table]:
+    """The ids and other columns of a file with one row a node."""
+    options = replace(options, sheet=None, sep=None)
+    if path.suffix.lower() not in (".xlsx", ".xlsm"):
+        return by_node(read_delimited(path, options), options)
+    tables = read_workbook(path, options)
+    if len(tables) > 1:
+        tables = {
+            title: t for title, t in tables.items() if _is_nodes(t, replace(options, kind=None))
+        }
+    if len(tables) != 1:
+        raise InputError(
+            f"{path} has {len(tables)} sheets with a column called 'node' or 'id'; keep one."
+        )
+    return by_node(next(iter(tables.values())), options)
