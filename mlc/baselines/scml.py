@@ -1,0 +1,29 @@
+"""SC-ML: spectral clustering of the layers' projection mean."""
+
+from mlc.base.errors import check_positive
+from mlc.contract import method
+from mlc.maths.eigen import lowest_eigenpairs
+from mlc.maths.merging import layer_laplacians, projection_mean
+from mlc.maths.rounding import round_rows, unit_rows
+from mlc.types import Clustering, Multilayer
+
+
+@method()
+def scml(data: Multilayer, n_clusters: int, *, alpha: float = 0.5, seed: int = 0) -> Clustering:
+    """Minimise Σₛ Tr(YᵀLₛY) + α Σₛ (K − ‖YᵀUₛ‖²) subject to YᵀY = I; k-means on Y's unit rows.
+
+    Lₛ is the normalised Laplacian of layer s and Uₛ holds its K lowest eigenvectors, so the second
+    term is the squared projection distance between Y's span and the layer's own.
+
+    X. Dong, P. Frossard, P. Vandergheynst, N. Nefedov, Clustering on multi-layer graphs via
+    subspace analysis on Grassmann manifolds, IEEE TSP, 2014.
+
+    >>> import numpy as np
+    >>> triangles = np.kron(np.eye(2), np.ones((3, 3)))
+    >>> scml(Multilayer([triangles, triangles]), 2).labels
+    array([0, 0, 0, 1, 1, 1])
+    """
+    check_positive("alpha", alpha, zero=True)
+    L = projection_mean(layer_laplacians(data.layers), n_clusters, alpha, seed=seed)
+    Y = unit_rows(lowest_eigenpairs(L, n_clusters, seed=seed)[1])
+    return Clustering(round_rows(Y, n_clusters, seed=seed), embedding=Y)

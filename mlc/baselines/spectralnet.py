@@ -1,0 +1,94 @@
+"""SpectralNet: a network that learns the spectral embedding of the features, batch by batch."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlc.base.errors import InputError, check_count, check_positive
+from mlc.base.graphs import knn_graph
+from mlc.contract import method
+from mlc.maths.devices import torch_device
+from mlc.maths.inputs import network_inputs
+from mlc.maths.laplacians import laplacian, unit_degree
+from mlc.maths.rounding import k_means
+from mlc.types import Clustering, Multilayer
+from mlc.types.predictor import Predictor
+
+BATCH_GRAPHS = 12  # the fewest batches whose graphs are built; training cycles through them
+
+
+@method(needs="features")
+def spectralnet(
+    data: Multilayer,
+    n_clusters: int,
+    *,
+    n_neighbors: int = 5,
+    hidden: Sequence[int] = (400, 200, 100),
+    batch_size: int = 1024,
+    steps: int = 200,
+    learning_rate: float = 1e-3,
+    device: str | None = None,
+    seed: int = 0,
+) -> Clustering:
+    """Minimise Σᵢⱼ wᵢⱼ ‖yᵢ − yⱼ‖² subject to YᵀY = bI on batches of b nodes, where yᵢ = f(xᵢ).
+
+    W is the Gaussian k-NN graph of a batch's own features; the layers are not used. f is a ReLU
+    network with K tanh outputs, followed by a whitening matrix. Each step takes that matrix from
+    the Cholesky factor of one batch, and the gradient on another. k-means on f(X) ends it.
+
+    This is the Euclidean variant, without autoencoder or Siamese network. `hidden` defaults to
+    OrthoNet's widths (the authors use 1024, 1024, 512), and the optimiser is Adam under a falling
+    rate. `history` holds each step's "loss".
+
+    U. Shaham, K. Stanton, H. Li, B. Nadler, R. Basri, Y. Kluger, SpectralNet, ICLR, 2018.
+
+    >>> X = np.array([[0.0], [0.1], [0.3], [5.0], [5.1], [5.3]])
+    >>> spectralnet(Multilayer.from_views([X], 2), 2, n_neighbors=2, steps=20).predict([[5.2]])
+    array([1])
+    """
+    import torch
+
+    from mlc.maths.networks import as_tensor, dense_network, network_steps, seeded
+
+    n, k, where = data.n_nodes, n_clusters, torch_device(device)
+    b = min(check_count("batch_size", batch_size, k), n)
+    q = min(check_count("n_neighbors", n_neighbors), max(b - 1, 1))
+    check_count("steps", steps)
+    check_positive("learning_rate", learning_rate)
+    if not np.iterable(hidden):
+        raise InputError(f"hidden={hidden!r} is impossible; pass a list of layer widths.")
+    widths = [check_count("hidden", width) for width in hidden]
+    X, from_features = network_inputs(data.views)
+    rng = np.random.default_rng(seed)
+    count = 1 if b == n else min(max(BATCH_GRAPHS, 2 * n // b), steps + 1)
+    batches = [rng.choice(n, b, replace=False) for _ in range(count)]
+    graphs = [knn_graph(X[rows], q, weight="gaussian", seed=seed) for rows in batches]
+    Ls = [as_tensor(laplacian(unit_degree(W)), where).double() for W in graphs]
+
+    def whitening(Y: torch.Tensor) -> torch.Tensor:
+        eye = torch.eye(k, dtype=Y.dtype, device=where)
+        return torch.linalg.inv(torch.linalg.cholesky(Y.T @ Y / len(Y) + 1e-9 * eye)).T
+
+    losses = []
+    with seeded(seed, where):
+        net = dense_network([X.shape[1], *widths, k], torch.nn.ReLU).append(torch.nn.Tanh())
+        optimiser = torch.optim.Adam(net.to(where).parameters(), learning_rate)
+        schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
+        for step in range(steps):
+            this, other = step % count, (step + rng.integers(1, max(count, 2))) % count
+            rows, place = np.unique([batches[this], batches[other]], return_inverse=True)
+            outputs, to_whiten = net(as_tensor(X[rows], where)).double()[place.reshape(2, b)]
+            Y = outputs @ whitening(to_whiten)
+            loss = (Y * (Ls[this] @ Y)).sum() / b
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+            schedule.step()
+            losses.append(loss.item())
+    with torch.no_grad():
+        R = whitening(net(as_tensor(X, where)).double()).cpu().numpy()
+    chain = from_features([*network_steps(net), ("affine", R, np.zeros(k))])
+    embedding = Predictor(sum(data.view_sizes), chain, R, np.arange(k)).embed(data.features)
+    labels, centres = k_means(embedding, k, seed=seed)
+    predictor = Predictor(sum(data.view_sizes), chain, centres, np.arange(k))
+    return Clustering(labels, embedding, history={"loss": np.array(losses)}, predictor=predictor)
