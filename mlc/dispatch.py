@@ -3,6 +3,12 @@
 from typing import Any
 
 from mlc.base.errors import check_choice
+from mlc.baselines.gmc import gmc
+from mlc.baselines.kmeans import kmeans
+from mlc.baselines.mimosa import mimosa
+from mlc.baselines.plm import plm
+from mlc.baselines.scml import scml
+from mlc.baselines.spectralnet import spectralnet
 from mlc.contract import Data, Method
 from mlc.methods.auto import auto
 from mlc.methods.geometric import geometric
@@ -15,6 +21,12 @@ METHODS: dict[str, Method] = {
     "spectral": spectral,
     "geometric": geometric,
     "orthonet": orthonet,
+    "kmeans": kmeans,
+    "scml": scml,
+    "gmc": gmc,
+    "plm": plm,
+    "mimosa": mimosa,
+    "spectralnet": spectralnet,
 }
 
 
