@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 import scipy.linalg
-from sklearn.cluster import KMeans
+from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
@@ -14,6 +14,7 @@ from mlc.maths.eigen import lowest_eigenpairs
 from mlc.maths.laplacians import laplacian
 
 SAMPLE_ROWS = 5000
+MANY_CLUSTERS = 15
 
 
 def unit_rows(Y: Array) -> Array:
@@ -25,30 +26,37 @@ def unit_rows(Y: Array) -> Array:
 def k_means(Y: Matrix, n_clusters: int, *, seed: int = 0, n_init: int = 10) -> tuple[Array, Array]:
     """Labels and centres of the best of several starts, by inertia.
 
-    The starts are `n_init` of k-means++ and, for an embedding, the rows that a pivoted QR picks.
-    On many rows they compete on a sample, and the winner is then finished on all.
+    The starts are `n_init` of k-means++ and, for many clusters, where those seldom find them all,
+    Ward's merging. On many rows they compete on a sample, and the winner is finished on all.
 
     >>> labels, centres = k_means(np.array([[0.0], [0.2], [5.0]]), 2)
     >>> centres[labels].ravel().round(1)
     array([0.1, 0.1, 5. ])
     """
     n, size = Y.shape[0], max(SAMPLE_ROWS, 100 * n_clusters)
-    sample = Y[np.random.default_rng(seed).choice(n, size, replace=False)] if n > size else Y
+    sample = Y
+    if n > size:
+        rows = np.random.default_rng(seed).choice(n, size, replace=False)
+        if isinstance(Y, np.ndarray) and Y.shape[1] <= n_clusters:
+            # A pivoted QR picks a row in each direction, so a tiny cluster is not sampled away.
+            pivots = scipy.linalg.qr(Y.T.astype(np.float32), mode="r", pivoting=True)[1]
+            rows = np.union1d(rows, pivots[: Y.shape[1]])
+        sample = Y[rows]
     with warnings.catch_warnings():  # too few distinct rows is reported once, with the result
         warnings.simplefilter("ignore", ConvergenceWarning)
         fits = [KMeans(n_clusters, n_init=n_init, random_state=seed).fit(sample)]
-        if isinstance(Y, np.ndarray) and Y.shape[1] == n_clusters:
-            pivots = _pivot_rows(Y, n_clusters)  # among all rows: a sample can miss a tiny cluster
-            sample = np.vstack([sample, pivots]) if n > size else sample
-            fits.append(KMeans(n_clusters, init=pivots, random_state=seed).fit(sample))
-        best = max(fits, key=lambda fit: np.float32(fit.score(Y)))
+        if isinstance(Y, np.ndarray) and MANY_CLUSTERS <= n_clusters < SAMPLE_ROWS:
+            start = _ward_centres(sample[:: len(sample) // SAMPLE_ROWS or 1], n_clusters)
+            fits.append(KMeans(n_clusters, init=start, random_state=seed).fit(sample))
+        best = min(fits, key=lambda fit: np.float32(fit.inertia_))
         if n > size:
             best = KMeans(n_clusters, init=best.cluster_centers_, random_state=seed).fit(Y)
     return best.labels_.astype(np.int64), best.cluster_centers_
 
 
-def _pivot_rows(Y: Array, k: int) -> Array:
-    return Y[scipy.linalg.qr(Y.T.astype(np.float32), mode="r", pivoting=True)[1][:k]]
+def _ward_centres(Y: Array, k: int) -> Array:
+    labels = AgglomerativeClustering(k).fit_predict(Y)
+    return np.array([Y[labels == c].mean(axis=0) for c in range(k)])
 
 
 def round_rows(Y: Array, n_clusters: int, *, rounding: str = "kmeans", seed: int = 0) -> Array:
