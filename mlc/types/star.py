@@ -6,19 +6,20 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
-from mlc.base.arrays import Array, as_csr, as_weights
-from mlc.base.errors import InputError
+from mlc.base.arrays import Array, Sparse, as_csr, as_weights
+from mlc.base.errors import InputError, check_choice
 from mlc.types.multilayer import Multilayer
 from mlc.types.nodes import as_ids, as_labels, as_named, as_positions
 
 
 class Star:
-    """N centre nodes, linked to the nodes of T named attribute types.
+    """N centre nodes, linked to the nodes of S named attribute types.
 
     Parameters
     ----------
-    relations : dict of N × Mₜ matrices, dense or sparse, with weights ≥ 0.
+    relations : dict of N × Mₛ matrices, dense or sparse, with weights ≥ 0.
     nodes, labels, notes : the centre nodes' ids and true classes, and remarks, as in `Multilayer`.
     attribute_nodes : dict of ids, for the attribute types that have them.
 
@@ -55,6 +56,36 @@ class Star:
         }
         self.notes = list(notes)
 
+    @classmethod
+    def of(cls, data: "Star | Multilayer", use: str = "layers") -> "Star":
+        """What star methods see: a `Star` as it is, or a `Multilayer`'s "layers" or "features".
+
+        A layer becomes a relation whose attribute nodes are the nodes themselves. Each node is
+        also linked to itself, by its largest weight, so that the two ends of an edge have
+        something in common. A view of the features becomes a relation as it stands.
+
+        >>> Star.of(Multilayer([[[0, 2], [2, 0]]])).relations["0"].toarray()
+        array([[2., 2.],
+               [2., 2.]])
+        """
+        check_choice("use", use, ["layers", "features"])
+        if isinstance(data, Star):
+            return data
+        if use == "layers":
+            looped = [W + sp.diags_array(W.max(axis=1).toarray().ravel()) for W in data.layers]
+            relations = dict(zip(data.layer_names, looped, strict=True))
+        elif data.features is None or data.features.min() < 0 or not data.features.max():
+            raise InputError(
+                'use="features" needs features, none of them negative and some above 0; shift or '
+                'clip them, or factorise the graphs with use="layers".'
+            )
+        else:
+            views = zip(data.view_names, data.views, data.described.T, strict=True)
+            relations = {name: sp.diags_array(1.0 * rows) @ X for name, X, rows in views}
+        star = cls(relations, nodes=data.nodes, labels=data.labels)
+        star.set_aside = data.set_aside
+        return star
+
     @property
     def n_nodes(self) -> int:
         """N, the number of centre nodes."""
@@ -83,6 +114,18 @@ class Star:
         """One k-NN layer a relation, by `Multilayer.from_views`: what graph methods see."""
         k = max(min(n_neighbors, self.n_nodes - 1), 1)
         return Multilayer.from_views(self.relations, k, nodes=self.nodes, labels=self.labels)
+
+    def counts(self) -> dict[str, Sparse]:
+        """The relations that have links, each over its median weight to take away its units."""
+        return {name: X / np.median(X.data) for name, X in self.relations.items() if X.nnz}
+
+    def label_attributes(self, affinities: Mapping[str, Array]) -> dict[str, pd.Series]:
+        """Each attribute node's top column in its type's Mₛ × K array; −1 if it has no link."""
+        labels = {}
+        for name, X in self.relations.items():
+            top = affinities[name].argmax(axis=1) if X.nnz else -1
+            labels[name] = pd.Series(np.where(X.sum(axis=0), top, -1), self.attribute_nodes[name])
+        return labels
 
     def summary(self) -> pd.DataFrame:
         """One row a relation: its attribute nodes and links."""

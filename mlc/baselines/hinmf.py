@@ -1,0 +1,31 @@
+"""HINMF: joint non-negative factorisation of a star network, without a prior."""
+
+import inspect
+
+from mlc.contract import Data, method
+from mlc.methods.hingmf import hingmf
+from mlc.types import Clustering
+
+
+@method(star=True)
+def hinmf(
+    data: Data,
+    n_clusters: int,
+    *,
+    alpha: float = 0.1,
+    start: str = "spectral",
+    use: str = "layers",
+    max_iter: int = 100,
+    tol: float = 1e-4,
+    seed: int = 0,
+) -> Clustering:
+    """Minimise Σₛ βₛ (‖Xₛ − VₛUₛᵀ‖² + α‖Vₛ − V*‖²): `hingmf` at λ = 0, with the same options.
+
+    The baseline of that name in the HINGMF paper.
+
+    >>> from mlc import Star
+    >>> hinmf(Star({"venue": [[1, 0], [1, 0], [0, 1]]}), 2).labels
+    array([0, 0, 1])
+    """
+    options = {"alpha": alpha, "start": start, "use": use, "max_iter": max_iter, "tol": tol}
+    return inspect.unwrap(hingmf)(data, n_clusters, lam=0, seed=seed, **options)

@@ -1,0 +1,98 @@
+"""Joint non-negative factorisation of several relations, Xₛ ≈ VₛUₛᵀ, by multiplicative updates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlc.base.arrays import Array, Sparse
+
+FLOOR = 1e-50  # under every entry of a factor: a zero could never grow, and subnormals are slow
+SWEEPS = 10  # at most, for one relation between two updates of the consensus
+
+
+@dataclass
+class Factorisation:
+    """One relation's share of the objective, with L = diag(d) − W and Q = diag(column sums of U):
+
+    R = ‖X − VUᵀ‖² + α‖VQ − V*‖² + Tr(QVᵀLVQ).
+
+    X is N × M, V is N × K and U is M × K. The weight λ is part of W and d. The columns of U sum to
+    1 before and after each sweep, so that Q = I there.
+
+    >>> import scipy.sparse as sp
+    >>> X, no_graph = sp.csr_array([[1.0, 3.0], [2.0, 6.0]]), sp.csr_array((2, 2))
+    >>> part = Factorisation(X, no_graph, np.zeros(2), np.full((2, 1), 0.5), np.ones((2, 1)))
+    >>> error = part.sweep(part.V, alpha=0)
+    >>> part.V @ part.U.T
+    array([[1., 3.],
+           [2., 6.]])
+    """
+
+    X: Sparse
+    W: Sparse
+    d: Array
+    U: Array
+    V: Array
+
+    def __post_init__(self) -> None:
+        self._transposed, self._size = self.X.T, self.X.data @ self.X.data
+        self._XU, self._WV = self.X @ self.U, self.W @ self.V
+
+    def error(self, consensus: Array, alpha: float) -> float:
+        """R, without forming VUᵀ."""
+        U, V, gap = self.U, self.V, self.V - consensus
+        fit = self._size - 2 * np.vdot(self._XU, V) + np.vdot(U.T @ U, V.T @ V)
+        R = fit + alpha * np.vdot(gap, gap) + self._roughness().sum()
+        return max(float(R), 1e-12 * self._size)  # below that, the sum is rounding error
+
+    def sweep(self, consensus: Array, alpha: float) -> float:
+        """Update U, move its column sums into V, and update V. Returns R, which cannot rise."""
+        U, V = self.U, self.V
+        gram = V.T @ V
+        up = self._transposed @ V + alpha * np.einsum("ic,ic->c", V, consensus)
+        down = U @ gram + alpha * gram.diagonal() + self._roughness()
+        U = np.maximum(U * up / down, FLOOR)
+        q = np.einsum("ic->c", U)
+        U, V = U / q, V * q
+        self._XU = self.X @ U
+        up = self._XU + alpha * consensus + self._WV * q
+        down = V @ (U.T @ U) + (alpha + self.d)[:, None] * V
+        self.U, self.V = U, np.maximum(V * up / down, FLOOR)
+        self._WV = self.W @ self.V
+        return self.error(consensus, alpha)
+
+    def _roughness(self) -> Array:
+        """vᵀLv for each column v of V."""
+        return np.maximum(np.einsum("ic,ic->c", self.V, self.d[:, None] * self.V - self._WV), 0)
+
+
+def factorise_jointly(
+    parts: Sequence[Factorisation], alpha: float, max_iter: int, tol: float
+) -> tuple[Array, Array, Array]:
+    """Minimise O = Σₛ βₛRₛ subject to Σₛ exp(−βₛ) = 1, updating `parts` in place.
+
+    A round sweeps each relation until its error settles, then sets V* and β to their exact
+    minimisers. A single relation has β = 1. Returns V*, β, and O at the start and after each round.
+    """
+    beta = _weights(np.ones(len(parts)))
+    consensus = np.mean([part.V for part in parts], axis=0)
+    errors = np.array([part.error(consensus, alpha) for part in parts])
+    objective = [beta @ errors]
+    for _ in range(max_iter):
+        for part, error in zip(parts, errors, strict=True):
+            for _ in range(SWEEPS):
+                before, error = error, part.sweep(consensus, alpha)
+                if before - error < tol * before:
+                    break
+        consensus = np.tensordot(beta / beta.sum(), [part.V for part in parts], 1)
+        errors = np.array([part.error(consensus, alpha) for part in parts])
+        beta = _weights(errors)
+        objective.append(beta @ errors)
+        if abs(objective[-2] - objective[-1]) < tol * objective[-2]:
+            break
+    return consensus, beta, np.array(objective)
+
+
+def _weights(errors: Array) -> Array:
+    return np.log(errors.sum() / errors) if len(errors) > 1 else np.ones(1)

@@ -1,0 +1,75 @@
+"""Graphs on the centre nodes of a star that say which of them should share a cluster."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from sklearn.preprocessing import normalize
+
+from mlc.base.arrays import Array, Sparse, as_csr, reciprocal, side_by_side
+from mlc.base.errors import InputError
+from mlc.base.graphs import knn_graph
+from mlc.maths.laplacians import degrees, unit_degree
+from mlc.types import Star
+
+
+def neighbour_prior(relations: Sequence[Sparse], n_neighbors: int, seed: int = 0) -> Sparse:
+    """The 0-1 k-NN graph of the rows, by the cosine in which each relation has an equal say.
+
+    >>> neighbour_prior([sp.csr_array([[1.0, 0], [9, 1], [0, 1]])], 1).toarray()[0]
+    array([0., 1., 0.])
+    """
+    X = side_by_side([normalize(normalize(X, "l1")) for X in relations])
+    return knn_graph(X, max(min(n_neighbors, X.shape[0] - 1), 1), metric="cosine", seed=seed)
+
+
+def must_link_prior(pairs: Any, data: Star) -> Sparse:
+    """The 0-1 graph of pairs of node ids. A pair with a node that has no link is left out.
+
+    >>> must_link_prior([("a", "c")], Star([np.eye(3)], nodes=["a", "b", "c"])).toarray()[0]
+    array([0., 0., 1.])
+    """
+    try:
+        rows = pairs.to_numpy() if isinstance(pairs, pd.DataFrame) else pairs
+        ends = [end for i, j in map(_not_text, rows) for end in (i, j)]
+        known = data.nodes.append(data.set_aside).to_flat_index()
+        positions = known.get_indexer(pd.Index(ends, dtype=object, tupleize_cols=False))
+    except (TypeError, ValueError):
+        raise InputError("must_link takes pairs of node ids, such as [(0, 1), (0, 5)].") from None
+    if (positions < 0).any():
+        raise InputError(
+            f"must_link names the unknown node {ends[positions.argmin()]!r}; use the ids in "
+            f"data.nodes, such as {data.nodes[:1].tolist()[0]!r}."
+        )
+    n, (i, j) = data.n_nodes, positions.reshape(-1, 2).T
+    kept = (i != j) & (i < n) & (j < n)
+    A = sp.csr_array((np.ones(kept.sum()), (i[kept], j[kept])), (n, n))
+    return as_csr((A + A.T).sign())
+
+
+def _not_text(pair: Any) -> Any:
+    return () if isinstance(pair, str) else pair  # "ab" would unpack as a pair
+
+
+def share_laplacian(A: Sparse, m: Array) -> tuple[Sparse, Array]:
+    """W and d of a Laplacian L = diag(d) − W that compares rows after dividing row i by mᵢ:
+
+    Tr(VᵀLV) = ½ Σᵢⱼ Wᵢⱼ mᵢmⱼ ‖Vᵢ/mᵢ − Vⱼ/mⱼ‖².
+
+    W is the graph A among the nodes with mᵢ > 0, scaled to mean degree 1.
+
+    >>> m = np.array([1.0, 4.0])
+    >>> W, d = share_laplacian(sp.csr_array([[0.0, 1.0], [1.0, 0.0]]), m)
+    >>> d * m - W @ m
+    array([0., 0.])
+    """
+    linked = sp.diags_array(np.sign(m))
+    W = unit_degree(as_csr(linked @ A @ linked))
+    return W, (W @ m) * reciprocal(m)
+
+
+def relative_strength(X: Sparse) -> float:
+    """ρ = ‖X‖² / ‖m‖², m being the row sums: the size of the data term beside that of ‖V‖²."""
+    return float((X.data @ X.data) / (degrees(X) @ degrees(X)))
