@@ -4,14 +4,18 @@ from typing import Any
 
 from mlc.base.errors import check_choice
 from mlc.baselines.gmc import gmc
+from mlc.baselines.hinmf import hinmf
 from mlc.baselines.kmeans import kmeans
 from mlc.baselines.mimosa import mimosa
+from mlc.baselines.netclus import netclus
+from mlc.baselines.nmf_lse import nmf_lse
 from mlc.baselines.plm import plm
 from mlc.baselines.scml import scml
 from mlc.baselines.spectralnet import spectralnet
 from mlc.contract import Data, Method
 from mlc.methods.auto import auto
 from mlc.methods.geometric import geometric
+from mlc.methods.hingmf import hingmf
 from mlc.methods.orthonet import orthonet
 from mlc.methods.spectral import spectral
 from mlc.types import Clustering
@@ -27,6 +31,10 @@ METHODS: dict[str, Method] = {
     "plm": plm,
     "mimosa": mimosa,
     "spectralnet": spectralnet,
+    "hingmf": hingmf,
+    "hinmf": hinmf,
+    "netclus": netclus,
+    "nmf_lse": nmf_lse,
 }
 
 
