@@ -22,7 +22,7 @@ setup: $(READY)
 	touch $@
 
 reproduce: setup
-	$(BIN)/python -m mlc.book.reproduce --profile $(PROFILE) $(if $(PARAMETERS),--parameters '$(PARAMETERS)') $(ONLY)
+	$(BIN)/python -m mlc reproduce --profile $(PROFILE) $(if $(PARAMETERS),--parameters '$(PARAMETERS)') $(ONLY)
 
 test: lint unit nbval
 

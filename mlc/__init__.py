@@ -5,11 +5,14 @@ from types import ModuleType
 
 from mlc import datasets
 from mlc.base.errors import ConvergenceWarning, DataWarning, InputError
+from mlc.comparison import compare
 from mlc.dispatch import METHODS, cluster
+from mlc.estimator import MultilayerClustering
 from mlc.formats import read
 from mlc.maths.means import geometric_mean
 from mlc.maths.scores import scores
 from mlc.types import Clustering, Multilayer, Star
+from mlc.types.clustering import load
 
 __version__ = "0.1.0"
 __all__ = [
@@ -19,10 +22,13 @@ __all__ = [
     "DataWarning",
     "InputError",
     "Multilayer",
+    "MultilayerClustering",
     "Star",
     "cluster",
+    "compare",
     "datasets",
     "geometric_mean",
+    "load",
     "read",
     "scores",
 ]

@@ -1,15 +1,12 @@
 """Run the notebooks through papermill, leaving the originals untouched."""
 
-import argparse
 import os
-import sys
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import papermill
-import yaml
 
 from mlc.base.errors import InputError
 from mlc.base.files import atomic
@@ -75,13 +72,3 @@ def reproduce(
         print(f"\nTable I of the OrthoNet paper beside ours:\n\n{headline.read_text('utf-8')}")
     print(f"Executed notebooks, tables and figures are in {out}")
     return failed
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser()
-    parser.add_argument("only", nargs="*")
-    parser.add_argument("--profile", default="quick")
-    parser.add_argument("--out", default="build")
-    parser.add_argument("--parameters", type=yaml.safe_load)
-    args = parser.parse_args()
-    sys.exit(reproduce(args.out, args.profile, args.only, args.parameters) > 0)

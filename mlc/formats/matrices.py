@@ -1,6 +1,7 @@
 """Bare matrices: which are graphs, views, labels or a mask, and which axis holds the nodes."""
 
 from collections.abc import Iterator, Mapping
+from os.path import basename
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ def read_matrices(
     labels = names = None
     for name in (by_role[role] for role in LABELS if role in by_role):
         if (labels := _as_labels(found[name])) is not None:
-            network.notes.append(f"{origin}: true labels are from {name!r}")
+            network.notes.append(f"{basename(origin)}: true labels are from {name!r}")
             del found[name]
             break
     for name in (by_role[role] for role in IDS if role in by_role):
@@ -53,7 +54,9 @@ def read_matrices(
     graphs = [name for name, X in matrices.items() if _is_graph(X, name, origin, options)]
     for v, (name, X) in enumerate(matrices.items()):
         if name not in graphs and (X.shape[0] != n or options.axis == "columns"):
-            network.notes.append(f"{origin}: {name!r} is transposed, so that nodes are rows")
+            network.notes.append(
+                f"{basename(origin)}: {name!r} is transposed, so that nodes are rows"
+            )
             X = X.T
         part = Rows(ids, X, names is None)
         if mask is not None:
@@ -143,7 +146,7 @@ def _matrices(
             raise InputError(f"{origin} has no matrix {listed(unknown)}, only {listed(matrices)}.")
         matrices = {key: matrices[key] for keys in wanted.values() for key in keys}
     elif unused:
-        notes.append(f"{origin}: variables not used: {listed(unused)}")
+        notes.append(f"{basename(origin)}: variables not used: {listed(unused)}")
     if not matrices:
         raise InputError(f"{origin} holds no matrix of numbers with two or more rows and columns.")
     for name, X in matrices.items():

@@ -1,7 +1,9 @@
 """The `.edges` files of muxViz and CoMuNe, their side files, and muxViz's configuration file."""
 
+import os
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PureWindowsPath
 
 import pandas as pd
@@ -11,7 +13,7 @@ from mlc.formats.delimited import read_delimited
 from mlc.formats.edge_table import read_edge_table, with_header
 from mlc.formats.network import Network
 from mlc.formats.node_table import by_node
-from mlc.formats.opening import read_text, unpacked_name
+from mlc.formats.opening import read_bytes, unpacked_name
 from mlc.formats.options import Options
 from mlc.formats.table import Table, listed, plain
 
@@ -40,7 +42,7 @@ def config_rows(path: Path, options: Options) -> list[list[str]] | None:
     """The rows of a muxViz configuration file; None for any other file."""
     if path.suffix.lower() not in (".txt", ".config", ".cfg") or path.stat().st_size > 2**18:
         return None
-    lines = read_text(path, options.encoding).decode().split("\n")
+    lines = read_bytes(path).decode(options.encoding, "replace").lstrip("\ufeff").splitlines()
     rows = [[*map(str.strip, line.split(";")), "", ""][:3] for line in lines if line.strip()]
     files = all(re.search(r"(?i)\.(edges?|txt|csv|tsv)$", row[0]) for row in rows)
     if rows and files and ("config" in path.name.lower() or rows[0][0].endswith(".edges")):
@@ -54,11 +56,7 @@ def read_config(path: Path, options: Options) -> Network:
     if rows is None:
         raise InputError(f"{path} is no muxViz configuration; each line is edges;label;layout.")
 
-    def beside(name: str) -> Path | None:
-        """The file as written or, since muxViz wants full paths that then go stale, by its name."""
-        places = [path.parent / name, path.parent / PureWindowsPath(name).name]
-        return next((place for place in places if "\0" not in name and place.is_file()), None)
-
+    beside = partial(_beside, path)
     network = Network()
     for number, (edges, label, layout) in enumerate(rows, 1):
         extended = len(rows) == 1 and label.lower().endswith((".txt", ".csv"))
@@ -69,6 +67,26 @@ def read_config(path: Path, options: Options) -> Network:
         title = file.stem if extended or not label else label
         network.absorb(_read(file, title, layers, beside(layout), options, extended), title)
     return network
+
+
+def files_behind(path: Path, options: Options) -> list[Path]:
+    """The path, and the other files that reading it may open."""
+    if path.is_dir():
+        found = [
+            f for file in path.iterdir() if file.is_file() for f in files_behind(file, options)
+        ]
+        return [path, *found]
+    if not path.is_file():
+        return []
+    listed_files = [_beside(path, name) for row in config_rows(path, options) or [] for name in row]
+    sides = side_files(path) if ".edges" in path.name.lower() else ()
+    return [file for file in (path, *sides, *listed_files) if file]
+
+
+def _beside(config: Path, name: str) -> Path | None:
+    """The file as written or, since muxViz wants full paths that then go stale, by its name."""
+    places = [config.parent / name, config.parent / PureWindowsPath(name).name]
+    return next((place for place in places if os.path.isfile(place)), None)
 
 
 def _read(

@@ -189,5 +189,5 @@ def _folder(folder: Path, options: Options) -> Network:
     sides = {side for file in files if ".edges" in file.name.lower() for side in side_files(file)}
     network = _several([file for file in files if file not in sides], None, options)
     if skipped := [file.name for file in every if file not in files]:
-        network.notes.append(f"{folder}: not read: {listed(skipped)}")
+        network.notes.append(f"files not read: {listed(skipped)}")
     return network

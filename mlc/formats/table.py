@@ -1,5 +1,6 @@
 """`Table`: columns of text that remember their lines, whatever file or frame they came from."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -111,7 +112,7 @@ class Table:
 
     def note(self, remark: str) -> None:
         """Record something that was applied to the table."""
-        self.notes.append(f"{self.origin}: {remark}")
+        self.notes.append(f"{os.path.basename(self.origin)}: {remark}")
 
     def keep(self, rows: slice | Array) -> Self:
         """The rows in a slice or a mask."""

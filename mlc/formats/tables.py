@@ -35,7 +35,7 @@ def read_sheets(path: Path, options: Options) -> Network:
         if _has_ends(probe, options) or as_adjacency(probe, options) or _is_nodes(probe, options):
             network.absorb(read_table(table, title, options), title)
         else:
-            network.notes.append(f"{table.origin}: skipped, since it has no usual header")
+            network.notes.append(f"{path.name}: sheet {title!r} has no usual header; skipped")
     if not (network.layers or network.attributes):
         raise InputError(f"{path}: which sheet holds the data? Pass sheet=, of {listed(tables)}.")
     return network

@@ -1,5 +1,6 @@
 """`Clustering`: what every method returns."""
 
+import os
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +9,8 @@ import pandas as pd
 
 from mlc.base.arrays import Array
 from mlc.base.errors import InputError
+from mlc.types.archive import read_archive, write_archive
+from mlc.types.display import as_html
 from mlc.types.predictor import Predictor
 
 
@@ -58,8 +61,52 @@ class Clustering:
 
     def to_frame(self) -> pd.DataFrame:
         """The clusters, and the confidence where there is one, indexed by node id."""
-        frame = pd.DataFrame({"cluster": self.labels}, index=self.nodes).rename_axis("node")
+        ids = None if self.nodes is None else self.nodes.to_flat_index()
+        frame = pd.DataFrame({"cluster": self.labels}, index=ids).rename_axis("node")
         return frame if self.confidence is None else frame.assign(confidence=self.confidence)
+
+    def summary(self) -> pd.DataFrame:
+        """One row a cluster: its size, its first members, and its mean confidence if known."""
+        groups = self.to_frame().reset_index().groupby("cluster")
+        first = groups["node"].apply(lambda ids: ", ".join(str(i)[:20] for i in ids[:3]))
+        table = pd.DataFrame({"nodes": groups.size(), "first members": first})
+        if self.confidence is not None:
+            table["confidence"] = groups["confidence"].mean().round(2)
+        return table
+
+    @property
+    def notes(self) -> list[str]:
+        """What the method says of its own result, and the layers' weights, as lines of text."""
+        lines = str(self.details.get("summary", "")).splitlines()
+        if self.layer_weights is not None and 1 < len(self.layer_names) <= 30:
+            pairs = zip(self.layer_names, self.layer_weights, strict=False)
+            lines.append("Layer weights: " + ", ".join(f"{name} {w:.2f}" for name, w in pairs))
+        return lines
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write all of the result to one file, atomically and without pickle, for `mlc.load`."""
+        write_archive(path, self, SAVED)
 
     def __repr__(self) -> str:
         return f"Clustering({self.method!r}, {len(self.labels)} nodes, {self.n_clusters} clusters)"
+
+    def _repr_html_(self) -> str:
+        return as_html(repr(self), self.summary(), self.notes)
+
+
+SAVED: dict[str, type] = {"Clustering": Clustering, "Predictor": Predictor}
+
+
+def load(path: str | os.PathLike[str]) -> Clustering:
+    """The result that `Clustering.save` wrote.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     Clustering(np.array([0, 0, 1])).save(f"{folder}/result.mlc")
+    ...     load(f"{folder}/result.mlc").labels
+    array([0, 0, 1])
+    """
+    result = read_archive(path, SAVED)
+    if not isinstance(result, Clustering):
+        raise InputError(f"{path} holds no result; mlc.load opens what result.save wrote.")
+    return result

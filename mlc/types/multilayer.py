@@ -11,6 +11,7 @@ import scipy.sparse as sp
 from mlc.base.arrays import Array, Matrix, Sparse, as_csr, as_weights, side_by_side
 from mlc.base.errors import InputError
 from mlc.base.views import as_view, view_graph
+from mlc.types.display import as_html
 from mlc.types.nodes import as_ids, as_labels, as_named, as_positions
 
 
@@ -158,6 +159,9 @@ class Multilayer:
     def __repr__(self) -> str:
         sizes = f"{self.n_nodes} nodes, {self.n_layers} layers, {sum(self.view_sizes)} features"
         return f"Multilayer({sizes})"
+
+    def _repr_html_(self) -> str:
+        return as_html(repr(self), self.summary(), self.notes)
 
 
 def _undirected(matrix: Any, what: str, notes: list[str]) -> Sparse:

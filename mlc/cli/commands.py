@@ -1,0 +1,172 @@
+"""`mlc cluster`, `info`, `compare` and `reproduce`. Each returns the exit status."""
+
+import inspect
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+import mlc
+from mlc.base.errors import InputError, check_choice
+from mlc.cli.arguments import READ_OPTIONS, as_flags
+from mlc.cli.output import check_outputs, printable, say, write_table
+from mlc.contract import Data
+from mlc.formats.muxviz import files_behind
+from mlc.formats.options import Options
+from mlc.formats.pairs import read_pairs
+
+REPORT_FILES = ["report.ipynb", "report.html"]
+MAX_LINES = 40
+
+
+def cluster(args: Namespace) -> int:
+    """Cluster, and write the table, the saved result and the report that are asked for."""
+    options, tell = _method_options(args), _teller(args)
+    report = [args.report / name for name in REPORT_FILES] if args.report else []
+    _check_files(args, [args.output, args.save], report)
+    data = _read(args)
+    tell(*_described(data), f"Clustering with {args.method} …")
+    if args.must_link:
+        options["must_link"] = read_pairs(args.must_link, data.nodes, _settings(args))
+    bar = "progress" in _parameters(args.method) and sys.stderr.isatty() and not args.quiet
+    shown = {"progress": True} if bar else {}
+    result = mlc.cluster(data, args.n_clusters, args.method, seed=args.seed, **shown | options)
+    tell(repr(result), *_lines(result.summary()), *result.notes)
+    if data.labels is not None and (known := int((data.labels >= 0).sum())):
+        scores = ", ".join(
+            f"{k} {v:.3f}" for k, v in mlc.scores(data.labels, result.labels).items()
+        )
+        tell(f"Scores on the {known} labelled nodes of {data.n_nodes}: {scores}")
+    if args.save:
+        result.save(args.save)
+    write_table(result.to_frame(), args.output, exact_ids=args.exact_ids)
+    if args.report:
+        from mlc.cli.report import write_report
+
+        tell("Running the report's notebook …")
+        reading = _read_options(args)
+        if args.features:
+            reading["features"] = [_absolute(name) for name in args.features]
+        if args.labels:
+            reading["labels"] = _absolute(args.labels)
+        write_report(report[0], report[1], {
+            "files": [str(path.resolve()) for path in args.files], "read_options": reading,
+            "n_clusters": args.n_clusters, "method": args.method, "method_options": options,
+            "seed": args.seed,
+        })  # fmt: skip
+        tell(f"The report is {report[1]}")
+    return 0
+
+
+def info(args: Namespace) -> int:
+    """Print the layers and the notes on standard output."""
+    print(*map(printable, _described(_read(args), everything=True)), sep="\n")
+    return 0
+
+
+def compare(args: Namespace) -> int:
+    """Print one row a method, then the agreement of each pair."""
+    tell = _teller(args)
+    _check_files(args, [args.output], [])
+    data = _read(args)
+    tell(*_described(data))
+    found = mlc.compare(
+        data, args.n_clusters, args.methods, seed=args.seed,
+        started=lambda name: tell(f"Running {name} …"),
+    )  # fmt: skip
+    say(*(f"{name}: {as_flags(remark)}" for name, remark in found.remarks.items()))
+    print(found.table.reset_index().to_string(index=False, float_format="%.3f", na_rep="-"))
+    if data.labels is not None and "nmi" in found.table:
+        print(f"Scores are on the {(data.labels >= 0).sum()} labelled nodes of {data.n_nodes}.")
+    numbers = range(1, len(found.agreement) + 1)
+    pairs = found.agreement.set_axis(numbers, axis=1)
+    pairs.index = pd.Index(f"{i:2} {name}" for i, name in zip(numbers, pairs.index, strict=True))
+    print("\nAgreement of each pair (adjusted Rand index); above, its mean over the others:")
+    print(pairs.to_string(float_format="%.2f"))
+    if args.output:
+        write_table(found.labels, args.output, exact_ids=args.exact_ids)
+    return 0
+
+
+def reproduce(args: Namespace) -> int:
+    """Run the notebooks through papermill."""
+    import yaml
+
+    from mlc.book import reproduce as book
+
+    try:
+        parameters = dict(yaml.safe_load(args.parameters or "{}"))
+    except (yaml.YAMLError, TypeError, ValueError):
+        raise InputError("--parameters takes a YAML mapping, such as 'seed: 3'.") from None
+    return int(book.reproduce(args.out, args.profile, args.only, parameters) > 0)
+
+
+def _teller(args: Namespace) -> Any:
+    return (lambda *lines: None) if args.quiet else say
+
+
+def _parameters(method: str) -> Any:
+    return inspect.signature(mlc.METHODS[method]).parameters
+
+
+def _method_options(args: Namespace) -> dict[str, Any]:
+    """The options of the method, after the checks that need no data."""
+    check_choice("method", args.method, mlc.METHODS)
+    known, options = _parameters(args.method), dict(args.option)
+    own = [name for name in list(known)[2:] if name != "seed"]
+    if unknown := [name for name in options if name not in own]:
+        takes = ", ".join(own) or "none"
+        raise InputError(f"{args.method} has no --option {unknown[0]!r}; it takes {takes}.")
+    if args.n_clusters is None and known["n_clusters"].default is not None:
+        raise InputError(f"{args.method} cannot choose the number of clusters; pass -k.")
+    if args.must_link and "must_link" not in known:
+        able = " or ".join(name for name in mlc.METHODS if "must_link" in _parameters(name))
+        raise InputError(f"{args.method} takes no --must-link; add --method {able}.")
+    return options
+
+
+def _check_files(args: Namespace, tables: list[Path | None], report: list[Path]) -> None:
+    outputs = [path for path in tables if path]
+    for path in outputs:
+        if not os.access(path.resolve().parent, os.W_OK):
+            raise InputError(f"{path} cannot be written; name a file in a folder that you can use.")
+    if report and report[0].parent.is_file():
+        raise InputError(f"{report[0].parent} is a file; give --report a folder.")
+    named = [*(args.features or []), args.labels, getattr(args, "must_link", None)]
+    behind = [file for path in args.files for file in files_behind(path, _settings(args))]
+    check_outputs([*outputs, *report], [*behind, *(Path(name) for name in named if name)])
+
+
+def _read_options(args: Namespace) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in READ_OPTIONS if getattr(args, name) is not None}
+
+
+def _settings(args: Namespace) -> Options:
+    return Options(**_read_options(args))
+
+
+def _read(args: Namespace) -> Data:
+    return mlc.read(args.files, features=args.features, labels=args.labels, **_read_options(args))
+
+
+def _absolute(name: str) -> str:
+    """A file by its full path, since the notebook runs elsewhere; an attribute's name as it is."""
+    return os.path.abspath(name) if os.path.isfile(name) else name
+
+
+def _lines(table: pd.DataFrame, most: int | None = MAX_LINES) -> list[str]:
+    flat = table.rename(index=lambda name: printable(str(name))).reset_index()
+    return flat.to_string(index=False, max_rows=most).split("\n")
+
+
+def _described(data: Data, *, everything: bool = False) -> list[str]:
+    lines = [repr(data), *_lines(data.summary(), None if everything else MAX_LINES)]
+    if unlinked := int((~data.linked).sum()):
+        lines.append(f"{unlinked} nodes have no edge in any layer")
+    if data.labels is not None:
+        known = data.labels[data.labels >= 0]
+        lines.append(f"{len(known)} nodes are labelled, in {len(set(known.tolist()))} classes")
+    return lines + [f"note: {as_flags(note)}" for note in data.notes]

@@ -1,0 +1,81 @@
+"""What the commands write: messages, and tables that never replace an input."""
+
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from mlc.base.errors import InputError
+from mlc.base.files import atomic
+from mlc.formats.ids import guarded
+
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+SHEET_ROWS = 2**20
+
+
+def printable(text: str) -> str:
+    """One line, in which a file's text cannot drive the terminal."""
+    return CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+
+
+def say(*lines: str) -> None:
+    """Print on standard error."""
+    for line in lines:
+        print(printable(line), file=sys.stderr, flush=True)
+
+
+def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Refuse, before any work, a file that cannot be written or that is or would be an input."""
+    existing, seen = [path for path in inputs if path.exists()], set()
+    for output in outputs:
+        target = output.resolve()
+        for path in existing:
+            if target.exists() and target.samefile(path):
+                raise InputError(f"{output} is an input and is not overwritten; name another file.")
+            if path.is_dir() and target.parent.exists() and target.parent.samefile(path):
+                raise InputError(f"{output} would be read as input next time; write it elsewhere.")
+        if target.exists() and not target.is_file():
+            raise InputError(f"{output} is not a plain file; name one.")
+        if target in seen:
+            raise InputError(f"{output} is named for two outputs; give each its own file.")
+        seen.add(target)
+
+
+def write_table(frame: pd.DataFrame, path: Path | None, *, exact_ids: bool) -> None:
+    """Write a table indexed by node id: as CSV to standard output, or to a file by its suffix."""
+    ids, suffix = [str(node) for node in frame.index], path.suffix.lower() if path else ""
+    if path and suffix == ".xlsx":
+        with atomic(path) as scratch:
+            _write_workbook(frame.round(4), ids, scratch)
+        return
+    shown = ids if exact_ids else [guarded(text) for text in ids]
+    if changed := sum(a != b for a, b in zip(ids, shown, strict=True)):
+        say(
+            f"warning: {changed} ids start like a formula, so they have a ' in front; for the ids "
+            "as typed, write an .xlsx file or pass --exact-ids."
+        )
+    table = frame.round(4).set_axis(pd.Index(shown, name="node"))
+    sep = "\t" if suffix == ".tsv" else ","
+    if path is None:
+        table.to_csv(sys.stdout, lineterminator="\n")
+    else:
+        with atomic(path) as scratch:
+            table.to_csv(scratch, sep=sep, lineterminator="\n")
+
+
+def _write_workbook(frame: pd.DataFrame, ids: list[str], path: Path) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    if len(ids) >= SHEET_ROWS or any(map(ILLEGAL_CHARACTERS_RE.search, ids)):
+        raise InputError("A sheet cannot hold so many ids, or control codes; write a .csv file.")
+    book = Workbook()
+    sheet = book.worksheets[0]
+    sheet.append(["node", *frame.columns])
+    for row, (text, values) in enumerate(zip(ids, frame.itertuples(index=False), strict=True), 2):
+        sheet.append([text, *values])
+        cell = sheet.cell(row, 1)
+        cell.data_type, cell.number_format = "s", "@"
+    book.save(path)

@@ -1,0 +1,112 @@
+"""mlc as a scikit-learn estimator."""
+
+import numbers
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from mlc.base.arrays import Array
+from mlc.base.errors import InputError, check_choice
+from mlc.contract import Data
+from mlc.dispatch import cluster
+from mlc.formats import read
+from mlc.types import Multilayer, Star
+
+
+class MultilayerClustering(ClusterMixin, BaseEstimator):
+    """`mlc.cluster` with `fit`, `fit_predict` and `predict`.
+
+    X is a table of features, a list or dict of views or layers, a `Multilayer` or a `Star`.
+
+    Parameters
+    ----------
+    n_clusters, method : as in `mlc.cluster`.
+    view_sizes : splits the columns of one table into views, so that a `Pipeline` can carry several.
+    kind : "graph" or "features". By default one table is features, and `mlc.read` sorts a list.
+    n_neighbors : for the layer that each view becomes.
+    options : a dict of the method's own options.
+    random_state : the seed, a `RandomState` to draw it from, or None for NumPy's global one.
+
+    Attributes
+    ----------
+    labels_, embedding_, layer_weights_ : those of `result_`, the `Clustering`.
+
+    >>> X = np.array([[0.0, 0], [0, 1], [1, 0], [9, 9], [9, 8], [8, 9]])
+    >>> MultilayerClustering(2, n_neighbors=2).fit_predict(X)
+    array([0, 0, 0, 1, 1, 1])
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        method: str = "auto",
+        view_sizes: Sequence[int] | None = None,
+        kind: str | None = None,
+        n_neighbors: int = 10,
+        options: Mapping[str, Any] | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.method = method
+        self.view_sizes = view_sizes
+        self.kind = kind
+        self.n_neighbors = n_neighbors
+        self.options = options
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Cluster X; `y` is ignored."""
+        seed = self.random_state
+        if not isinstance(seed, numbers.Integral):
+            seed = check_random_state(seed).randint(2**31)
+        data, options = self._data(X), self.options or {}
+        self.result_ = result = cluster(data, self.n_clusters, self.method, seed=seed, **options)
+        self.labels_, self.embedding_ = result.labels, result.embedding
+        self.layer_weights_ = result.layer_weights
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """The clusters of new rows, for the methods that learn a map of the features."""
+        check_is_fitted(self)
+        if not _is_several(X):
+            X = validate_data(self, X, accept_sparse="csr", reset=False)
+        return self.result_.predict(X)
+
+    def _data(self, X: Any) -> Data:
+        check_choice("kind", self.kind, [None, "graph", "features"])
+        for name in ("n_features_in_", "feature_names_in_"):  # left by an earlier fit
+            self.__dict__.pop(name, None)
+        if isinstance(X, Multilayer | Star):
+            return X
+        if _is_several(X):
+            return read(X, kind=self.kind, axis="rows", n_neighbors=self.n_neighbors)
+        X = validate_data(self, X, accept_sparse="csr", ensure_min_samples=2)
+        if self.kind == "graph":
+            return Multilayer([X])
+        sizes = [X.shape[1]] if self.view_sizes is None else list(self.view_sizes)
+        if sum(sizes) != X.shape[1] or min(sizes) < 1:
+            raise InputError(f"view_sizes={sizes} must split the {X.shape[1]} columns of X.")
+        ends = np.cumsum([0, *sizes])
+        views = [X[:, a:b] for a, b in zip(ends, ends[1:], strict=False)]
+        return Multilayer.from_views(views, self.n_neighbors)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse, tags.input_tags.pairwise = True, self.kind == "graph"
+        return tags
+
+
+def _is_several(X: Any) -> bool:
+    """Whether X holds matrices or graphs, and is not itself a table."""
+    if isinstance(X, list | tuple) and X:
+        return not (np.isscalar(X[0]) or isinstance(X[0], list | tuple) or _ndim(X[0]) == 1)
+    return isinstance(X, Mapping) and _ndim(X) is None or _ndim(X) == 3
+
+
+def _ndim(X: Any) -> int | None:
+    return getattr(X, "ndim", None)

@@ -1,0 +1,134 @@
+"""Saved results: a NumPy `.npz` archive whose member "index" is JSON. Nothing is pickled.
+
+Version 1 of the index is {"format": "mlc", "version": 1, "value": V}. V is a JSON number, string,
+boolean or null, or a list [tag, …] as `_encode` writes it, where arrays are named by member.
+"""
+
+import dataclasses
+import datetime
+import json
+import os
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from mlc.base.arrays import Array
+from mlc.base.errors import InputError
+from mlc.base.files import atomic
+
+VERSION = 1
+MAX_BYTES = 16 * 2**30
+COLLECTIONS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
+
+
+def write_archive(path: str | os.PathLike[str], value: Any, classes: Mapping[str, type]) -> None:
+    """Write plain values, arrays, pandas objects and the dataclasses in `classes`, atomically."""
+    arrays: dict[str, Any] = {}
+    tree = _encode(value, arrays, classes, "result")
+    index = json.dumps({"format": "mlc", "version": VERSION, "value": tree})
+    if not Path(path).parent.is_dir() or (Path(path).exists() and not Path(path).is_file()):
+        raise InputError(f"{path} cannot be written; name a file in a folder that exists.")
+    with atomic(path) as scratch, scratch.open("wb") as stream:
+        np.savez(stream, index=np.frombuffer(index.encode(), np.uint8), **arrays)
+
+
+def read_archive(path: str | os.PathLike[str], classes: Mapping[str, type]) -> Any:
+    """The inverse of `write_archive`."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise ValueError(f"it unpacks to more than {MAX_BYTES:,} bytes")
+        with np.load(path, allow_pickle=False) as arrays:
+            index = json.loads(arrays["index"].tobytes())
+            if index["format"] == "mlc" and index["version"] == VERSION:
+                return _decode(index["value"], arrays, classes)
+            problem = f"it has version {index['version']} of the format, so upgrade mlc"
+    except Exception as error:  # zipfile, NumPy and JSON each fail in ways of their own
+        problem = f"{type(error).__name__}, {error}; mlc.load opens what result.save wrote"
+    raise InputError(f"{path} cannot be loaded: {problem}.")
+
+
+def _encode(value: Any, arrays: dict[str, Array], classes: Mapping[str, type], where: str) -> Any:
+    def each(*items: Any) -> list[Any]:
+        return [_encode(item, arrays, classes, where) for item in items]
+
+    def named(items: Any) -> list[Any]:
+        return [[*each(k), _encode(v, arrays, classes, f"{where}[{k!r}]")] for k, v in items]
+
+    name = type(value).__name__
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    if isinstance(value, np.generic):
+        return ["scalar", *each(np.asarray(value))]
+    if isinstance(value, np.ndarray) and value.dtype == object:
+        return ["objects", *each(value.shape, value.ravel().tolist())]
+    if isinstance(value, np.ndarray):
+        arrays[member := str(len(arrays))] = value
+        return ["array", member]
+    if sp.issparse(value):
+        coo = value.tocoo()
+        return ["sparse", *each(value.format, coo.shape, coo.data, coo.coords)]
+    if isinstance(value, pd.MultiIndex):
+        return ["levels", *each([value.get_level_values(k) for k in range(value.nlevels)])]
+    if isinstance(value, pd.Index):
+        return ["index", *each(value.to_numpy(), str(value.dtype), value.name)]
+    if isinstance(value, pd.Series):
+        return ["series", *each(value.to_numpy(), str(value.dtype), value.name, value.index)]
+    if isinstance(value, pd.DataFrame):
+        columns = [column.reset_index(drop=True) for _, column in value.items()]
+        return ["frame", *each(columns, value.index, value.columns)]
+    if isinstance(value, datetime.date):
+        return ["time" if isinstance(value, datetime.datetime) else "date", value.isoformat()]
+    if value is pd.NA:
+        return ["missing"]
+    if isinstance(value, Mapping):
+        return ["dict", *named(value.items())]
+    if COLLECTIONS.get(name) is type(value):
+        return [name, *each(*value)]
+    if classes.get(name) is type(value):
+        fields = dataclasses.fields(classes[name])
+        return [name, *named((field.name, getattr(value, field.name)) for field in fields)]
+    raise InputError(
+        f"{where} holds a {name}, which only pickle could store; save a copy without it, such as "
+        "dataclasses.replace(result, predictor=None) or (result, details={})."
+    )
+
+
+def _decode(tree: Any, arrays: Any, classes: Mapping[str, type]) -> Any:
+    if not isinstance(tree, list):
+        return tree
+    tag, *rest = tree
+    if tag == "dict" or tag in classes:
+        items = {_decode(k, arrays, classes): _decode(v, arrays, classes) for k, v in rest}
+        return classes[tag](**items) if tag in classes else items
+    parts = [_decode(part, arrays, classes) for part in rest]
+    match tag, parts:
+        case "array", [member]:
+            return arrays[member]
+        case "scalar", [array]:
+            return array[()]
+        case "objects", [shape, objects]:
+            return np.fromiter(objects, object, len(objects)).reshape(shape)
+        case "sparse", [form, shape, data, coords]:
+            return sp.coo_array((data, coords), shape).asformat(form)
+        case "levels", [levels]:
+            return pd.MultiIndex.from_arrays(levels)
+        case "index", [values, dtype, name]:
+            return pd.Index(values, dtype, name=name, tupleize_cols=False)
+        case "series", [values, dtype, name, index]:
+            return pd.Series(values, index, dtype, name)
+        case "frame", [columns, index, titles]:
+            frame = pd.DataFrame(dict(enumerate(columns)), pd.RangeIndex(len(index)))
+            return frame.set_axis(index).set_axis(titles, axis=1)
+        case "time", [text]:
+            return pd.Timestamp(text)
+        case "date", [text]:
+            return datetime.date.fromisoformat(text)
+        case "missing", []:
+            return pd.NA
+    return COLLECTIONS[tag](parts)
