@@ -42,7 +42,7 @@ def gmc(
     H. Wang, Y. Yang, B. Liu, GMC: Graph-based multi-view clustering, IEEE TKDE, 2020.
 
     >>> X = np.array([[0.0], [0.1], [0.3], [5.0], [5.1], [5.3]])
-    >>> gmc(Multilayer.from_views([X], 2), 2).labels
+    >>> gmc(Multilayer.from_views([X], 2), 2, n_neighbors=2).labels
     array([0, 0, 0, 1, 1, 1])
     """
     check_count("n_neighbors", n_neighbors)
@@ -50,6 +50,8 @@ def gmc(
     n, m = data.n_nodes, len(data.view_sizes)
     if n * max(data.view_sizes) > MAX_ENTRIES:
         raise InputError(f'gmc takes views of at most {MAX_ENTRIES:,} entries; use method="auto".')
+    if n_clusters == 1:
+        return Clustering(np.zeros(n, dtype=int))
     known = data.described | ~data.described.any(axis=1, keepdims=True)
     E = [_distances(X, known[:, v], n_neighbors, scale, seed) for v, X in enumerate(data.views)]
     S = [_view_graph(*view, sp.csr_array((n, n))) for view in E]

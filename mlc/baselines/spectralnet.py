@@ -36,9 +36,9 @@ def spectralnet(
     network with K tanh outputs, followed by a whitening matrix. Each step takes that matrix from
     the Cholesky factor of one batch, and the gradient on another. k-means on f(X) ends it.
 
-    This is the Euclidean variant, without autoencoder or Siamese network. `hidden` defaults to
-    OrthoNet's widths (the authors use 1024, 1024, 512), and the optimiser is Adam under a falling
-    rate. `history` holds each step's "loss".
+    This is the Euclidean variant, without autoencoder or Siamese network. It gets OrthoNet's
+    inputs, optimiser and `hidden` widths, where the authors use RMSProp and 1024, 1024, 512.
+    `history` holds each step's "loss".
 
     U. Shaham, K. Stanton, H. Li, B. Nadler, R. Basri, Y. Kluger, SpectralNet, ICLR, 2018.
 
@@ -48,7 +48,8 @@ def spectralnet(
     """
     import torch
 
-    from mlc.maths.networks import as_tensor, dense_network, network_steps, seeded
+    from mlc.maths.networks import amsgrad, as_tensor, dense_network, network_steps, seeded
+    from mlc.maths.trace import cholesky_factor
 
     n, k, where = data.n_nodes, n_clusters, torch_device(device)
     b = min(check_count("batch_size", batch_size, k), n)
@@ -66,24 +67,19 @@ def spectralnet(
     Ls = [as_tensor(laplacian(unit_degree(W)), where).double() for W in graphs]
 
     def whitening(Y: torch.Tensor) -> torch.Tensor:
-        eye = torch.eye(k, dtype=Y.dtype, device=where)
-        return torch.linalg.inv(torch.linalg.cholesky(Y.T @ Y / len(Y) + 1e-9 * eye)).T
+        return len(Y) ** 0.5 * torch.linalg.inv(cholesky_factor(Y)).T
 
     losses = []
     with seeded(seed, where):
         net = dense_network([X.shape[1], *widths, k], torch.nn.ReLU).append(torch.nn.Tanh())
-        optimiser = torch.optim.Adam(net.to(where).parameters(), learning_rate)
-        schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
+        descend = amsgrad(net.to(where), learning_rate)
         for step in range(steps):
             this, other = step % count, (step + rng.integers(1, max(count, 2))) % count
             rows, place = np.unique([batches[this], batches[other]], return_inverse=True)
             outputs, to_whiten = net(as_tensor(X[rows], where)).double()[place.reshape(2, b)]
             Y = outputs @ whitening(to_whiten)
             loss = (Y * (Ls[this] @ Y)).sum() / b
-            optimiser.zero_grad()
-            loss.backward()
-            optimiser.step()
-            schedule.step()
+            descend(loss)
             losses.append(loss.item())
     with torch.no_grad():
         R = whitening(net(as_tensor(X, where)).double()).cpu().numpy()

@@ -6,17 +6,17 @@ from typing import Any, NoReturn
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.io import loadmat
 
 from mlc.datasets.store import fetch
+from mlc.formats.matlab import variables
 from mlc.types import Multilayer, Star
 
 
 def citations(name: str, progress: bool) -> Multilayer:
     """A layer of citations and a k-NN layer of the words, which are also the features."""
     (path,) = fetch(name, progress).values()
-    file = loadmat(path)
-    cited, words = (sp.csr_array(X) for X in file["X"].ravel()[:2])
+    file = variables(path)
+    cited, words = (sp.csr_array(X) for X in file["X"][:2])
     layers = {"citations": cited, "words": Multilayer.from_views([words]).layers[0]}
     return Multilayer(layers, {"words": words}, labels=file["y"] - 1)
 

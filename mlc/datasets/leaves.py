@@ -2,9 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from scipy.io import loadmat
 
 from mlc.datasets.store import fetch
+from mlc.formats.matlab import variables
 from mlc.types import Multilayer
 
 VIEWS = {"margin": "Mar", "shape": "Sha", "texture": "Tex"}
@@ -12,10 +12,10 @@ VIEWS = {"margin": "Mar", "shape": "Sha", "texture": "Tex"}
 
 def leaves100(progress: bool) -> Multilayer:
     """The file that most papers use, in which the shape view belongs to other species."""
-    file = loadmat(fetch("leaves100", progress)["100leaves.mat"])
-    views = {name: X.T for name, X in zip(VIEWS, file["data"].ravel(), strict=True)}
+    file = variables(fetch("leaves100", progress)["100leaves.mat"])
+    views = {name: X.T for name, X in zip(VIEWS, file["data"], strict=True)}
     note = "as commonly distributed: the shape view is out of line; leaves100_uci is aligned"
-    return Multilayer.from_views(views, labels=file["truelabel"][0, 0] - 1, notes=[note])
+    return Multilayer.from_views(views, labels=file["truelabel"][0] - 1, notes=[note])
 
 
 def leaves100_uci(progress: bool) -> Multilayer:

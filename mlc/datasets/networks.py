@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
-from scipy.io import loadmat
 
 from mlc.datasets.store import fetch
+from mlc.formats import read
+from mlc.formats.matlab import variables
 from mlc.types import Multilayer
 
 
@@ -29,9 +30,9 @@ def twitter(name: str, progress: bool) -> Multilayer:
 
 def mpd(progress: bool) -> Multilayer:
     """Mobile phones at MIT: shared cell towers, Bluetooth contacts and calls."""
-    file = loadmat(fetch("mpd", progress)["mit.mat"])
+    file = variables(fetch("mpd", progress)["mit.mat"])
     labels = np.full(len(file["bt_graph"]), -1)
-    for label, members in enumerate(file["C"].ravel()):
+    for label, members in enumerate(file["C"]):
         labels[members.ravel() - 1] = label
     names = {"location": "celltower_graph", "bluetooth": "bt_graph", "calls": "phone_graph"}
     return Multilayer({name: file[key] for name, key in names.items()}, labels=labels)
@@ -39,11 +40,12 @@ def mpd(progress: bool) -> Multilayer:
 
 def lazega(name: str, progress: bool) -> Multilayer:
     """Advice, friendship and work among a firm's lawyers; the classes are their offices."""
-    people = pd.read_csv(fetch("lazega", progress)["Lazega-Law-Firm_nodes.txt"], sep=r"\s+")
-    edges = np.loadtxt(fetch(name, progress)["Lazega-Law-Firm_multiplex.edges"])
-    layers = ["advice", "friendship", "co-work"]
-    arcs = {layer: edges[edges[:, 0] == s, 1:] for s, layer in enumerate(layers, 1)}
-    return _from_arcs(arcs, people.set_index("nodeID")["nodeOffice"] - 1)
+    file = "Lazega-Law-Firm_multiplex.edges"
+    firm = read(fetch("lazega", progress)[file], labels="nodeOffice")
+    ties = read(fetch(name, progress)[file])  # lazega_2571 has no table of its nodes
+    ties = ties.take(ties.nodes.get_indexer(firm.nodes))
+    layers = dict(zip(firm.layer_names, ties.layers, strict=True))
+    return Multilayer(layers, nodes=firm.nodes, labels=firm.labels - 1, notes=ties.notes)
 
 
 def celegans(progress: bool) -> Multilayer:
@@ -59,14 +61,10 @@ def celegans(progress: bool) -> Multilayer:
 
 def aucs(progress: bool) -> Multilayer:
     """Five kinds of tie in a university department; the classes are its research groups."""
-    text = fetch("aucs", progress)["aucs.mpx"].read_text(encoding="utf-8")
-    actors, edges = (
-        pd.DataFrame([line.split(",") for line in part.strip().splitlines()])
-        for part in text.split("#ACTORS")[1].split("#EDGES")
-    )
-    group = actors.set_index(0)[1]
-    arcs = {kind: part.assign(w=1)[[0, 1, "w"]].to_numpy() for kind, part in edges.groupby(2)}
-    return _from_arcs(arcs, group.where(group.str.fullmatch(r"G\d")))
+    data = read(fetch("aucs", progress)["aucs.mpx"], labels="group")
+    unknown = (data.labels < 0) | data.nodes.isin(["U4", "U123"])  # these two are in two groups
+    data.labels = pd.factorize(np.where(unknown, np.nan, data.labels))[0]
+    return data
 
 
 def _from_arcs(arcs: Mapping[str, Any], classes: pd.Series) -> Multilayer:
