@@ -12,7 +12,8 @@ from mlc.maths.operators import Operator
 
 DENSE_NODES = 500  # up to here, or up to 20 nodes an eigenvector, LAPACK is faster
 TOLERANCE = 0.02
-SINGLE_STEPS = 60
+FIRST_STEPS = 25  # before trying multigrid
+SINGLE_STEPS = 60  # more, before turning to float64
 
 
 def lowest_eigenpairs(
@@ -38,19 +39,14 @@ def lowest_eigenpairs(
     """
     operator = Operator.of(L)
     n = operator.n
-    if operator.matrix is not None or n <= max(DENSE_NODES, 20 * k):
-        return _dense_eigenpairs(operator.toarray(), k)
-    rng = np.random.default_rng(seed)
-    width = 4 * ((k + 5) // 4)  # 2 to 5 spare vectors speed convergence and measure the gap
-    X = rng.random((n, width), dtype=np.float32) - 0.5
-    if start is not None:  # with a little noise, in case the guesses miss a direction altogether
-        guesses = start[:, :width] * reciprocal(np.linalg.norm(start[:, :width], axis=0))
-        X[:, : guesses.shape[1]] = guesses + X[:, : guesses.shape[1]] * (tol / np.sqrt(n))
-    values, X, error = _lobpcg(operator, X, k, tol, min(SINGLE_STEPS, max_iter))
-    if error > tol and max_iter > SINGLE_STEPS:
-        floor = 1e-11 * np.linalg.norm(operator @ rng.standard_normal(n)) / np.sqrt(n)
-        precondition, steps = _multigrid(operator.guide, X), max_iter - SINGLE_STEPS
-        values, X, error = _lobpcg(operator, X.astype(float), k, tol, steps, floor, precondition)
+    if isinstance(operator.source, np.ndarray) or n <= max(DENSE_NODES, 20 * k):
+        rough = operator.source is None and n > DENSE_NODES and tol > 1e-3
+        return _dense_eigenpairs(operator.toarray(np.float32 if rough else np.float64), k)
+    if start is None and operator.guide is not None and operator.guide is not operator.source:
+        start = _iterate(Operator.of(operator.guide, operator.device), k, 5 * tol, 40, None, seed)[
+            1
+        ]
+    values, X, error = _iterate(operator, k, tol, max_iter, start, seed)
     if error > tol:
         warn(
             f"The eigenvectors did not converge in {max_iter} steps (residual over gap "
@@ -58,13 +54,40 @@ def lowest_eigenpairs(
             "another number of clusters.",
             ConvergenceWarning,
         )
-    return values[:k], X[:, :k].astype(np.float64)
+    return values, X
+
+
+def rough_eigenpairs(L: Sparse, k: int, steps: int, start: Array) -> tuple[Array, Array]:
+    """Ritz pairs after a few steps, converged or not: upper bounds on the k lowest eigenvalues."""
+    return _iterate(Operator.of(L), k, TOLERANCE, steps, start, 0)[:2]
+
+
+def _iterate(
+    L: Operator, k: int, tol: float, steps: int, start: Array | None, seed: int
+) -> tuple[Array, Array, float]:
+    """LOBPCG in stages of rising cost: k Ritz pairs, and their worst ratio of residual to gap."""
+    rng = np.random.default_rng(seed)
+    width = 4 * ((k + 5) // 4)  # 2 to 5 spare vectors speed convergence and measure the gap
+    X = rng.random((L.n, width), dtype=np.float32) - 0.5
+    if start is not None:  # with a little noise, in case the guesses miss a direction altogether
+        guesses = start[:, :width] * reciprocal(np.linalg.norm(start[:, :width], axis=0))
+        X[:, : guesses.shape[1]] = guesses + X[:, : guesses.shape[1]] * (tol / np.sqrt(L.n))
+    values, X, error = _lobpcg(L, X, k, tol, min(steps, FIRST_STEPS))
+    steps -= FIRST_STEPS
+    precondition = _multigrid(L.guide, X) if error > tol and steps > 0 else None
+    if error > tol and steps > 0 and precondition is None:
+        values, X, error = _lobpcg(L, X, k, tol, min(steps, SINGLE_STEPS))
+        steps -= SINGLE_STEPS
+    if error > tol and steps > 0:
+        floor = 1e-11 * np.linalg.norm(L @ rng.standard_normal(L.n)) / np.sqrt(L.n)
+        values, X, error = _lobpcg(L, X.astype(float), k, tol, steps, floor, precondition)
+    return values[:k], X[:, :k].astype(np.float64), error
 
 
 def _dense_eigenpairs(M: Array, k: int) -> tuple[Array, Array]:
     # Divide and conquer: LAPACK's drivers for a subset can fail on repeated eigenvalues.
     values, vectors = scipy.linalg.eigh(M, driver="evd")
-    return values[:k], vectors[:, :k].copy()
+    return values[:k].astype(np.float64), vectors[:, :k].astype(np.float64)
 
 
 def _lobpcg(

@@ -28,9 +28,13 @@ def mean_graph(layers: Sequence[Sparse]) -> Sparse:
 
 def normalized_adjacency(W: Matrix, regularize: float = 0.0) -> Sparse:
     """(D + τI)^(−1/2) W (D + τI)^(−1/2), where τ is `regularize` times the mean degree."""
-    A = sp.csr_array(W)
-    d = degrees(A)
-    scale = reciprocal(np.sqrt(d + regularize * d.sum() / max(np.count_nonzero(d), 1)))
+    d = degrees(W)
+    return divided(W, d + regularize * d.sum() / max(np.count_nonzero(d), 1))
+
+
+def divided(W: Matrix, d: Array) -> Sparse:
+    """wᵢⱼ / √(dᵢdⱼ), and 0 where a d is 0."""
+    A, scale = sp.csr_array(W), reciprocal(np.sqrt(d))
     values = A.data * scale[A.indices] * np.repeat(scale, np.diff(A.indptr))
     return sp.csr_array((values, A.indices, A.indptr), A.shape)
 

@@ -4,17 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 import scipy.sparse as sp
+from numpy.polynomial import Chebyshev
 
 from mlc.base.arrays import Array, Sparse
 from mlc.base.errors import InputError, check_choice, check_positive
 from mlc.maths import laplacians
-from mlc.maths.eigen import lowest_eigenpairs
+from mlc.maths.eigen import lowest_eigenpairs, rough_eigenpairs
 from mlc.maths.means import geometric_mean, printed_step
-from mlc.maths.operators import Operator, matrix_function, multiplier, weighted_sum
+from mlc.maths.operators import Operator, Product, matrix_function, multiplier, weighted_sum
 
 MEANS = ["log", "arithmetic", "projection", "karcher", "printed"]
 MAX_DENSE_NODES = 10_000
-SHIFT = 0.05
+SHIFT = 0.01
+FEW_EDGES = 6
+LARGE_LAYER = 200_000  # entries
+MAX_DEGREE = 2000
 
 
 def merge(
@@ -37,15 +41,16 @@ def merge(
     - "log": that step in the log domain, log A₀ + β Σ (log Aₛ − log A₀), where A₀ is the mean of
       the Aₛ. It is matrix-free, and equals the Riemannian step's log only if layers commute.
 
-    `laplacian` is "normalized", or "combinatorial" over the layer's mean degree; `shift` is ε and
-    `step` is β. "printed" defaults to the paper's set-up: combinatorial, ε = 0.001, β = 1.
+    `laplacian` is a kind in `layer_laplacians`, `shift` is ε and `step` is β. One rule serves all
+    data: "regularized", ε = 0.01 and β = 2/S, twice the step that would give the log-Euclidean
+    mean. "printed" defaults instead to the paper's set-up: combinatorial, ε = 0.001, β = 1.
     """
     check_choice("mean", mean, MEANS)
     paper = mean == "printed"
-    laplacian = laplacian or ("combinatorial" if paper else "normalized")
+    laplacian = laplacian or ("combinatorial" if paper else "regularized")
     Ls = layer_laplacians(layers, laplacian)
     shift = (1e-3 if paper else SHIFT) if shift is None else shift
-    step = (1.0 if paper else min(2 / len(Ls), 1.0)) if step is None else step
+    step = (1.0 if paper else 2 / len(Ls)) if step is None else step
     check_positive("shift", shift)
     check_positive("step", step)
     if mean == "arithmetic":
@@ -65,9 +70,24 @@ def merge(
 
 
 def layer_laplacians(layers: Sequence[Sparse], kind: str = "normalized") -> list[Sparse]:
-    """The Laplacian of each layer that has an edge, free of the layer's units."""
-    check_choice("laplacian", kind, ["normalized", "combinatorial"])
-    return [laplacians.laplacian(laplacians.unit_degree(W), kind) for W in layers if W.nnz]
+    """The Laplacian of each layer that has an edge, free of the layer's units.
+
+    "combinatorial" is D − W over the mean degree. "regularized" is "normalized", except that a
+    node with fewer than 6 edges in a layer, and more in another, has its degree raised as if it
+    had that many (at most 6). Otherwise each stray pair of a sparse layer has an eigenvalue of 0,
+    which a logarithm would rank above every true cluster.
+    """
+    check_choice("laplacian", kind, ["regularized", "normalized", "combinatorial"])
+    layers = [W for W in layers if W.nnz]
+    if kind != "regularized":
+        return [laplacians.laplacian(laplacians.unit_degree(W), kind) for W in layers]
+    edges = np.array([np.diff(W.indptr) for W in layers])
+    shortfall = np.maximum(np.minimum(edges.max(axis=0), FEW_EDGES) / np.maximum(edges, 1), 1)
+    identity = sp.eye_array(edges.shape[1], format="csr")
+    return [
+        identity - laplacians.divided(W, laplacians.degrees(W) * factors)
+        for W, factors in zip(layers, shortfall, strict=True)
+    ]
 
 
 def projection_mean(
@@ -75,8 +95,8 @@ def projection_mean(
 ) -> Operator:
     """The mean of the Lₛ − α UₛUₛᵀ, where Uₛ holds the k lowest eigenvectors of Lₛ (SC-ML)."""
     U = np.hstack([lowest_eigenpairs(Operator.of(L, device), k, seed=seed)[1] for L in Ls])
-    L, down, up = _average(Ls), multiplier(U.T, device), multiplier(U, device)
-    terms = [multiplier(L, device), lambda X: up(down(X))]
+    L = _average(Ls)
+    terms = [multiplier(L, device), _projector(U, device)]
     return Operator(len(U), weighted_sum(terms, [1, -alpha / len(Ls)]), L, device)
 
 
@@ -85,16 +105,40 @@ def log_step(
 ) -> Operator:
     """log A₀ + β Σ (log Aₛ − log A₀), each logarithm a Chebyshev polynomial of a sparse matrix."""
     L0 = _average(Ls)
+    weights = [1 - step * len(Ls), *[step] * len(Ls)] if len(Ls) > 1 else [1, 0]
+    terms = [(_log(L, shift, device), w) for L, w in zip([L0, *Ls], weights, strict=True) if w]
+    return Operator(L0.shape[0], weighted_sum(*zip(*terms, strict=True)), L0, device)
 
-    def log(x: Array) -> Array:
-        return np.log(x + shift)
 
-    terms = []
-    for L in [L0, *Ls]:
-        top = 2 * L.diagonal().max()
-        terms.append(matrix_function(L, log, top, int(np.ceil(1.5 * np.sqrt(top / shift))), device))
-    weights = [1 - step * len(Ls), *[step] * len(Ls)]
-    return Operator(L0.shape[0], weighted_sum(terms, weights), L0, device)
+def _log(L: Sparse, shift: float, device: str | None) -> Product:
+    """X ↦ log(L + εI) X, to about 1% of its range.
+
+    The degree grows as the root of the condition number. In a large, well-mixed layer only the
+    lowest eigenvalue is near 0; treating that one exactly leaves a short polynomial for the rest.
+    """
+    top, low = 2 * L.diagonal().max(), 0.0
+    if L.nnz > LARGE_LAYER:
+        values, vectors = rough_eigenpairs(L, 2, 8, np.sqrt(np.diff(L.indptr) - 1.0)[:, None])
+        low = max(values[1] - 0.15, 0.0)  # a Ritz value overestimates
+    # An odd degree keeps the polynomial rising below the interval too.
+    degree = int(1.5 * np.sqrt((top + shift) / (low + shift))) | 1
+    if degree > MAX_DEGREE:
+        raise InputError(
+            f'shift={shift:g} is too small for mean="log"; raise it, or use a dense mean.'
+        )
+    polynomial = matrix_function(L, lambda x: np.log(x + shift), top, degree, device, low=low)
+    if not low:
+        return polynomial
+    u = vectors[:, :1]
+    missing = np.log(max(values[0], 0) + shift) - Chebyshev.interpolate(
+        lambda x: np.log(x + shift), degree, [low, top]
+    )(values[0])
+    return weighted_sum([polynomial, _projector(u, device)], [1, missing])
+
+
+def _projector(U: Array, device: str | None) -> Product:
+    down, up = multiplier(U.T, device), multiplier(U, device)
+    return lambda X: up(down(X))
 
 
 def _average(Ls: Sequence[Sparse]) -> Sparse:

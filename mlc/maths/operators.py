@@ -27,7 +27,7 @@ class Operator:
 
     `guide` is a sparse Laplacian with similar low eigenvectors, from which the eigensolver
     starts and preconditions. With a `device`, `product` works on torch tensors there.
-    `matrix` is the dense matrix, where it has been formed already.
+    `source` is the matrix itself, where one was given.
 
     >>> Operator.of(sp.eye_array(2).tocsr() * 3) @ np.ones(2)
     array([3., 3.])
@@ -37,15 +37,14 @@ class Operator:
     product: Product
     guide: Sparse | None = None
     device: str | None = None
-    matrix: Array | None = None
+    source: Matrix | None = None
 
     @classmethod
     def of(cls, L: "Matrix | Operator", device: str | None = None) -> "Operator":
         """The operator of a dense or sparse matrix."""
         if isinstance(L, Operator):
             return L
-        guide, matrix = (L, None) if sp.issparse(L) else (None, L)
-        return cls(L.shape[0], multiplier(L, device), guide, device, matrix)
+        return cls(L.shape[0], multiplier(L, device), L if sp.issparse(L) else None, device, L)
 
     def __matmul__(self, X: Array) -> Array:
         block = np.ascontiguousarray(X.reshape(self.n, -1), np.result_type(X, np.float32))
@@ -56,9 +55,12 @@ class Operator:
         Y = self.product(torch.tensor(block, device=torch_device(self.device)))
         return Y.cpu().numpy().reshape(X.shape)
 
-    def toarray(self) -> Array:
+    def toarray(self, dtype: Any = np.float64) -> Array:
         """The dense matrix; for small N only."""
-        M = self @ np.eye(self.n) if self.matrix is None else self.matrix
+        if self.source is not None:
+            return dense(self.source).astype(dtype)
+        bands = np.array_split(np.eye(self.n, dtype=dtype), self.n // 64 + 1, axis=1)  # fit a cache
+        M = np.hstack([self @ band for band in bands])
         return (M + M.T) / 2
 
 
@@ -87,14 +89,23 @@ def weighted_sum(products: Sequence[Product], weights: Sequence[float]) -> Produ
 
 
 def matrix_function(
-    A: Sparse, f: Callable[[Array], Array], top: float, degree: int, device: str | None = None
+    A: Sparse,
+    f: Callable[[Array], Array],
+    top: float,
+    degree: int,
+    device: str | None = None,
+    *,
+    low: float = 0.0,
 ) -> Product:
-    """X ↦ p(A)X, where p is the Chebyshev interpolant of f on [0, top], which holds A's spectrum.
+    """X ↦ p(A)X, where p is the Chebyshev interpolant of f on [low, top].
 
-    It costs `degree` sparse products, by Clenshaw's recurrence in B = 2A/top − I.
+    It costs `degree` sparse products, by Clenshaw's recurrence in B, which is A with that interval
+    mapped to [−1, 1].
     """
-    c = Chebyshev.interpolate(f, degree, domain=[0, top]).coef.tolist()
-    twice_B = multiplier(A * (4 / top) - 2 * sp.eye_array(A.shape[0]), device)
+    c = Chebyshev.interpolate(f, degree, domain=[low, top]).coef.tolist()
+    twice_B = multiplier(
+        (A - (top + low) / 2 * sp.eye_array(A.shape[0])) * (4 / (top - low)), device
+    )
 
     def product(X: Block) -> Block:
         current, previous = c[-1] * X, 0.0

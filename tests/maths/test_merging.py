@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from scipy.linalg import subspace_angles
+
+import mlc
+from mlc.datasets import planted
+from mlc.maths import merging
+from mlc.maths.eigen import lowest_eigenpairs
+from mlc.maths.means import printed_step, spd_function
+from mlc.maths.merging import MEANS, layer_laplacians, log_step, merge
+
+
+def dense_log_step(Ls, shift, step):
+    As = [L.toarray() + shift * np.eye(L.shape[0]) for L in Ls]
+    start = spd_function(np.mean(As, axis=0), np.log)
+    return start + step * sum(spd_function(A, np.log) - start for A in As)
+
+
+@pytest.mark.parametrize("large_layer", [0, 10**9])
+def test_the_polynomials_match_dense_logarithms(monkeypatch, large_layer):
+    monkeypatch.setattr(merging, "LARGE_LAYER", large_layer)
+    Ls = layer_laplacians(planted(600, 3, inside=[0.6, 0.5, 0.3], degree=14).layers)
+    exact, operator = dense_log_step(Ls, 0.01, 2 / 3), log_step(Ls, 0.01, 2 / 3)
+    assert np.linalg.norm(operator.toarray() - exact, 2) < 0.03 * np.linalg.norm(exact, 2)
+    found = lowest_eigenpairs(operator, 3)[1]
+    assert subspace_angles(found, np.linalg.eigh(exact)[1][:, :3]).max() < 0.1
+
+
+def test_for_commuting_layers_it_is_the_logarithm_of_the_riemannian_step():
+    turns = [np.roll(np.eye(30), hop, axis=0) for hop in (1, 2, 5)]
+    Ls = layer_laplacians([sp.csr_array(P + P.T) for P in turns])
+    As = [L.toarray() + 0.1 * np.eye(30) for L in Ls]
+    expected = spd_function(printed_step(As, 1 / 3), np.log)
+    assert np.allclose(log_step(Ls, 0.1, 1 / 3).toarray(), expected, atol=0.05)
+
+
+@pytest.mark.parametrize("mean", MEANS)
+def test_copies_of_one_layer_keep_its_subspace(mean):
+    W = planted(90, 3, inside=[0.9], degree=15).layers[0]
+    L = merge([W, 5 * W], 3, mean, laplacian="normalized", step=0.5)
+    own = lowest_eigenpairs(layer_laplacians([W])[0], 3)[1]
+    assert subspace_angles(lowest_eigenpairs(L, 3)[1], own).max() < 1e-6
+
+
+def test_stray_pairs_in_a_sparse_layer_do_not_capture_the_clusters():
+    data = planted(1500, 3, inside=[0.5, 0.5], degree=[14, 1.5])
+    nmi = {
+        kind: mlc.scores(data.labels, mlc.cluster(data, 3, "geometric", laplacian=kind).labels)[
+            "nmi"
+        ]
+        for kind in ("regularized", "normalized")
+    }
+    assert nmi["regularized"] > 0.7 > 0.3 > nmi["normalized"]
+
+
+@pytest.mark.parametrize("mean", ["karcher", "printed"])
+def test_dense_means_refuse_a_large_graph(mean):
+    with pytest.raises(mlc.InputError, match='mean="log"'):
+        mlc.cluster(mlc.Multilayer([sp.eye_array(50_000, k=1)]), 2, "geometric", mean=mean)
