@@ -1,44 +1,159 @@
-"""The default method: propose partitions, and let a block model judge them."""
+"""The default method: propose several partitions, and let one block model judge them."""
+
+from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mlc.base.arrays import Array, Sparse
+from mlc.base.arrays import Array
+from mlc.base.errors import InputError, check_choice, check_count, warn
 from mlc.contract import method
-from mlc.maths.blockmodel import gain, refine
-from mlc.maths.eigen import lowest_eigenpairs
-from mlc.maths.laplacians import laplacian, mean_graph
-from mlc.maths.rounding import round_rows, unit_rows
+from mlc.maths.blockmodel import Fit
+from mlc.maths.contest import FAMILIES, Candidate, Contest, Features, winner
+from mlc.maths.proposals import READINGS
+from mlc.maths.scores import scores
 from mlc.types import Clustering, Multilayer
 
+FIRST_GUESS = 5  # clusters, for reading the weights and finding specks before K is chosen
 
-@method()
-def auto(data: Multilayer, n_clusters: int | None = None, *, seed: int = 0) -> Clustering:
-    """Keep the spectral partition that a multilayer block model finds likeliest, and refine it."""
-    layers = [W.sign() for W in data.layers]
-    n = data.n_nodes
 
-    def embed(W: Sparse, k: int) -> Array:
-        return lowest_eigenpairs(laplacian(W, "normalized"), k, seed=seed)[1]
+@method(needs="either")
+def auto(
+    data: Multilayer,
+    n_clusters: int | None = None,
+    *,
+    candidates: Collection[str] = FAMILIES,
+    max_clusters: int = 30,
+    max_iter: int = 20,
+    seed: int = 0,
+) -> Clustering:
+    """Maximise the evidence Σₛ gainₛ − cost over a few spectral partitions, and refine the best.
 
-    def score(labels: Array, k: int) -> float:
-        cost = n * np.log(k) + (k * k - 1) * len(layers) / 2
-        return sum(gain(W, labels, k) for W in layers) - cost
+    gainₛ is the log-likelihood that the partition adds in layer or view s, under a
+    degree-corrected block model of its own (`mlc.maths.witnesses`), and the cost is that of naming
+    every node's cluster. The `candidates` are the "sum" of the layers, which is always tried, the
+    "features", "two-step" walks, each "single" layer, and a sum "reweighted" by what the best of
+    those found. The winner gets up to `max_iter` more steps of mean-field EM. Without `n_clusters`
+    it chooses from 1, which means no cluster structure, to `max_clusters`.
 
-    details: dict[str, object] = {}
-    if n_clusters is None:
-        U = embed(mean_graph(layers), min(24, n))
-        ks = range(1, U.shape[1] + 1)
-        scores = [score(round_rows(unit_rows(U[:, :k]), k, seed=seed), k) for k in ks]
-        details["k_evidence"] = pd.DataFrame({"n_clusters": ks, "score": scores})
-        n_clusters = ks[int(np.argmax(scores))]
-    k = n_clusters
-    Y = unit_rows(embed(mean_graph(layers), k))
-    labels = round_rows(Y, k, seed=seed)
-    Q = refine(layers, labels, k)
-    gains = np.array([gain(W, Q.argmax(axis=1), k) for W in layers]) + 1e-9
-    details["candidates"] = pd.DataFrame({"candidate": ["sum"], "score": [score(labels, k)]})
-    details["summary"] = f"Found {k} clusters in the sum of the layers."
-    return Clustering(
-        Q.argmax(axis=1), Y, gains / gains.sum(), confidence=Q.max(axis=1), details=details
+    `layer_weights` are the layers' shares of the gain, and `confidence` is the model's probability
+    of a node's cluster. `details` holds a "summary" in words, the "evidence" in nats, tables of
+    the "candidates" and the "sources" and, where it chose K, of the "k_evidence".
+
+    B. Karrer, M. Newman, Stochastic blockmodels and community structure in networks, 2011.
+
+    >>> triangles = np.kron(np.eye(2), np.ones((3, 3)))
+    >>> auto(Multilayer([triangles])).labels
+    array([0, 0, 0, 1, 1, 1])
+    """
+    if isinstance(candidates, str) or not isinstance(candidates, Collection):
+        raise InputError(f"candidates={candidates!r} is no list; pass some of {list(FAMILIES)}.")
+    for family in candidates:
+        check_choice("candidates", family, FAMILIES)
+    most = min(check_count("max_clusters", max_clusters, 2), data.n_nodes // 2)
+    check_count("max_iter", max_iter, 0)
+    features = Features(data, seed) if data.described.any() else None
+    details: dict[str, Any] = {}
+    k = n_clusters or 1
+    if n_clusters is None and most > 1:
+        table = _open(data, features, min(FIRST_GUESS, most), seed)[0].scan(
+            most, {"sum", *candidates}
+        )
+        details["k_evidence"], k = table, int(table["n_clusters"][table["score"].idxmax()])
+
+    contest, sums = _open(data, features, k, seed)
+    found = contest.run(k, set(candidates) - {"sum"} if k > 1 else (), sums)
+    best = winner(found)
+    fit = contest.model.refine(best.fit, max_iter)
+    labels, confidence = _everyone(contest, fit)
+    if contest.n_components > k > 1 and features is None:
+        warn(
+            f"The graph has {contest.n_components} components for {k} clusters, so some clusters "
+            "join parts that nothing links; ask for more clusters, or take the largest component."
+        )
+
+    gains = pd.Series(fit.gains).groupby(list(contest.model.sources), sort=False).sum()
+    details["evidence"] = fit.evidence
+    details["sources"] = gains.rename_axis("source").reset_index(name="gain")
+    details["candidates"] = pd.DataFrame(
+        [(c.name, c.fit.evidence, c is best) for c in found],
+        columns=["candidate", "evidence", "chosen"],
     )
+    chosen = None if n_clusters else most
+    details["summary"] = " ".join(_summary(contest, found, fit, gains, chosen))
+    weights = gains[data.layer_names].to_numpy()
+    weights = weights if weights.any() else np.ones(len(weights))
+    return Clustering(
+        labels,
+        embedding=best.embedding.leading(k),
+        layer_weights=weights / weights.sum(),
+        confidence=confidence,
+        predictor=features.profiles.predictor(labels) if features else None,
+        details=details,
+    )
+
+
+def _open(
+    data: Multilayer, features: Features | None, k: int, seed: int
+) -> tuple[Contest, list[Candidate]]:
+    """The contest under the best reading of the weights, with its sums of the layers entered."""
+    weighted = any(W.nnz and np.ptp(W.data) for W in data.layers)
+    held: tuple[Contest, list[Candidate]]
+    bar = -np.inf
+    for reading in list(READINGS)[: None if weighted else 1]:
+        contest = Contest(data, features, k, reading, seed)
+        sums = contest.run(k, ["sum"])
+        if (fit := winner(sums).fit).evidence > bar:
+            held, bar = (contest, sums), fit.evidence + fit.doubt
+    return held
+
+
+def _everyone(contest: Contest, fit: Fit) -> tuple[Array, Array]:
+    """Labels and confidence for all nodes; each speck goes whole to its likeliest cluster."""
+    posterior, specks = fit.posterior.astype(float), contest.specks
+    by_speck = pd.DataFrame(posterior[specks]).groupby(contest.components[specks])
+    posterior[specks] = by_speck.transform("mean")
+    labels = np.where(specks | (fit.labels < 0), posterior.argmax(axis=1), fit.labels)
+    return labels, posterior[np.arange(len(labels)), labels]
+
+
+def _summary(
+    contest: Contest, found: list[Candidate], fit: Fit, gains: pd.Series, most: int | None
+) -> list[str]:
+    """What was decided, in sentences; `most` is the largest K tried, if K was not given."""
+    k = fit.posterior.shape[1]
+    if k == 1 and most is None:
+        return ["One cluster was asked for."]
+    if k == 1:
+        return ["Found no cluster structure: no partition explains more than it costs to describe."]
+    said = [f"{'Chose' if most else 'Made'} {k} clusters, starting from: {winner(found).name}."]
+    if k == most and most < contest.n // 2:
+        said.append("That is the most it tried; raise max_clusters to look for more.")
+    if fit.evidence <= 0:
+        said.append(
+            "They explain less than they cost to describe, so there may be no cluster structure."
+        )
+    elif len(gains) > 1:
+        top = (gains / gains.sum()).nlargest(3)
+        shares = ", ".join(f"{name!r} ({share:.0%})" for name, share in top.items() if share > 0)
+        said.append(f"The evidence comes most from {shares}.")
+    if contest.reading != "logarithms":
+        said.append(
+            f"The edge weights did best {'as ' * (contest.reading == 'given')}{contest.reading}."
+        )
+    if singles := [c for c in found if c.family == "single"]:
+        single = max(singles, key=lambda c: c.fit.evidence)
+        alone = contest.model.judge(single.embedding.partition(k, contest.seed), k)
+        helped = fit.evidence - alone.evidence > np.sqrt(2 * fit.gains.sum()) and fit.evidence > 0
+        moved = 1 - scores(fit.labels, alone.labels)["accuracy"]
+        said.append(
+            f"Merging {'helped' if helped else 'did not clearly help'}: the best single layer, "
+            f"{single.name.removeprefix('layer ')}, differs on {moved:.0%} of the nodes and has "
+            f"{alone.evidence / contest.n:.2f} nats of evidence a node, against "
+            f"{fit.evidence / contest.n:.2f}."
+        )
+    if specks := np.count_nonzero(contest.specks):
+        how = "by their features" if contest.features else "in the largest cluster, as a guess"
+        said.append(f"{specks} nodes in components too small to be clusters were placed {how}.")
+    return said

@@ -14,6 +14,15 @@ from mlc.base.errors import InputError
 
 CHUNK_ROWS = 8192
 
+
+def _unit_parts(X: Array, parts: Array) -> Array:
+    """Scale to length 1, row by row, each set of columns with the same number ≥ 0 in `parts`."""
+    X = X.copy()
+    for part in np.unique(parts[parts >= 0]):
+        X[:, parts == part] = normalize(X[:, parts == part])
+    return X
+
+
 #: The maps that a saved result can hold. Each takes the rows, then its own arrays.
 STEPS: dict[str, Callable[..., Matrix]] = {
     "affine": lambda X, weight, bias: X @ weight + bias,
@@ -21,6 +30,7 @@ STEPS: dict[str, Callable[..., Matrix]] = {
     "prelu": lambda X, slope: np.where(X > 0, X, slope * X),
     "tanh": np.tanh,
     "unit": normalize,
+    "unit_parts": _unit_parts,
 }
 
 #: A name in `STEPS` followed by its arrays; or any function of the rows, which cannot be saved.
