@@ -1,12 +1,11 @@
 """Proximal operators: each minimises ½‖X − V‖² plus one penalty or constraint, in closed form.
 
-All but `shrink_singular_values` take a torch tensor as well as an array, and keep its precision.
+Each takes a torch tensor as well as an array, and keeps its precision.
 """
 
 import numpy as np
-import scipy.linalg
 
-from mlc.base.arrays import Array, Matrix
+from mlc.base.arrays import Matrix
 
 
 def shrink_entries(V: Matrix, t: float) -> Matrix:
@@ -27,22 +26,6 @@ def shrink_groups(V: Matrix, t: float, axis: int | tuple[int, ...] = 0) -> Matri
     """
     lengths = (V * V).sum(axis=axis, keepdims=True) ** 0.5
     return V * ((lengths - t).clip(min=0) / lengths.clip(min=1e-30))
-
-
-def shrink_singular_values(V: Array, t: float) -> Array:
-    """argmin ½‖X − V‖² + t‖X‖∗: every singular value falls by t, and stops at 0.
-
-    It diagonalises VᵀV, which is quicker than an SVD. Squaring halves the digits, so t should be
-    above √ε ‖V‖, where ε is the precision of V.
-
-    >>> shrink_singular_values(np.diag([3.0, 0.5]), 1.0)
-    array([[2., 0.],
-           [0., 0.]])
-    """
-    squares, basis = scipy.linalg.eigh(V.T @ V, driver="evd")
-    kept = squares > t * t
-    basis = basis[:, kept]
-    return (V @ basis * (1 - t / np.sqrt(squares[kept]))) @ basis.T
 
 
 def project_simplex(V: Matrix, axis: int = -1) -> Matrix:

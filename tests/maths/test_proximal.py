@@ -7,19 +7,16 @@ from mlc.maths.proximal import (
     project_simplex,
     shrink_entries,
     shrink_groups,
-    shrink_singular_values,
 )
 
 V = np.random.default_rng(0).standard_normal((7, 5))
 PENALTIES = {
     shrink_entries: lambda X: np.abs(X).sum(),
     shrink_groups: lambda X: np.linalg.norm(X, axis=0).sum(),
-    shrink_singular_values: lambda X: np.linalg.norm(X, "nuc"),
 }
 DUAL_NORMS = {
     shrink_entries: lambda X: np.abs(X).max(),
     shrink_groups: lambda X: np.linalg.norm(X, axis=0).max(),
-    shrink_singular_values: lambda X: np.linalg.norm(X, 2),
 }
 
 

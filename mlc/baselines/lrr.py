@@ -1,0 +1,31 @@
+"""Low-rank representation of the mean layer."""
+
+from mlc.contract import method
+from mlc.maths.laplacians import mean_graph
+from mlc.maths.limits import MAX_NODES
+from mlc.maths.rounding import spectral_rounding
+from mlc.maths.self_expression import low_rank_codes, unit_columns
+from mlc.types import Clustering, Multilayer
+
+
+@method(max_nodes=MAX_NODES)
+def lrr(
+    data: Multilayer, n_clusters: int, *, alpha: float = 1.5, max_iter: int = 500, seed: int = 0
+) -> Clustering:
+    """Minimise ‖Z‖∗ + λ Σⱼ ‖xⱼ − Xzⱼ‖, then cluster |Z| + |Z|ᵀ spectrally.
+
+    X is the mean layer with columns of length 1. λ is `alpha` over the square of its K-th singular
+    value, which is about the least that leaves Z a direction for each cluster. `details` holds
+    the "codes" Z.
+
+    G. Liu, Z. Lin, Y. Yu, Robust Subspace Segmentation by Low-Rank Representation, 2010.
+
+    >>> import numpy as np
+    >>> triangles = np.kron(np.eye(2), np.ones((3, 3)))
+    >>> lrr(Multilayer([triangles]), 2).labels
+    array([0, 0, 0, 1, 1, 1])
+    """
+    X = unit_columns(mean_graph(data.layers).toarray())
+    Z = low_rank_codes(X, alpha, n_clusters, max_iter=max_iter)
+    labels, Y = spectral_rounding(abs(Z) + abs(Z.T), n_clusters, seed=seed)
+    return Clustering(labels, embedding=Y, details={"codes": Z})

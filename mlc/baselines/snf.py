@@ -1,0 +1,59 @@
+"""Similarity network fusion."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from mlc.base.arrays import Array, Sparse, reciprocal
+from mlc.base.errors import check_count
+from mlc.contract import method
+from mlc.maths.limits import MAX_NODES, check_dense_layers
+from mlc.maths.rounding import spectral_rounding
+from mlc.types import Clustering, Multilayer
+
+
+@method(max_nodes=MAX_NODES)
+def snf(
+    data: Multilayer,
+    n_clusters: int,
+    *,
+    n_neighbors: int = 20,
+    n_rounds: int = 20,
+    seed: int = 0,
+) -> Clustering:
+    """Repeat Pₛ ← Tₛ (mean of the other layers' P) Tₛᵀ, then cluster the mean P spectrally.
+
+    Pₛ starts as layer s, and is renormalised after each round. Tₛ is a random walk on the
+    `n_neighbors` largest entries in each row of that start; ties with the last are all kept, so
+    the order of the nodes does not matter. A single layer has nothing to fuse with, and is
+    clustered as it starts. `details` holds the fused "graph".
+
+    B. Wang et al., Similarity Network Fusion for Aggregating Data Types on a Genomic Scale, 2014.
+
+    >>> triangles = np.kron(np.eye(2), np.ones((3, 3)))
+    >>> snf(Multilayer([triangles, triangles]), 2).labels
+    array([0, 0, 0, 1, 1, 1])
+    """
+    q = min(check_count("n_neighbors", n_neighbors, 2), data.n_nodes)
+    n_rounds = check_count("n_rounds", n_rounds, 0)
+    check_dense_layers(data.n_layers, data.n_nodes)
+    P = [_normalized((W / W.max()).astype(np.float32).toarray()) for W in data.layers if W.nnz]
+    walks = [_local_walk(start, q) for start in P]
+    for _ in range(n_rounds if len(P) > 1 else 0):
+        total = sum(P[1:], P[0])  # the factor of the mean cancels in the normalisation
+        P = [_normalized(T @ (T @ (total - own)).T) for T, own in zip(walks, P, strict=True)]
+    fused = _normalized(sum(P[1:], P[0]))
+    labels, Y = spectral_rounding(fused, n_clusters, seed=seed)
+    return Clustering(labels, embedding=Y, details={"graph": fused})
+
+
+def _normalized(W: Array) -> Array:
+    """Half of each row on the diagonal and half off it, then symmetrised. It overwrites W."""
+    np.fill_diagonal(W, 0)
+    W *= reciprocal(4 * W.sum(axis=1, keepdims=True)).astype(W.dtype)
+    np.fill_diagonal(W, 0.25)
+    return W + W.T
+
+
+def _local_walk(P: Array, q: int) -> Sparse:
+    kept = P * (np.partition(P, -q, axis=1)[:, [-q]] * (1 - 1e-5) <= P)
+    return sp.csr_array(kept / kept.sum(axis=1, keepdims=True))

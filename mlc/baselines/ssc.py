@@ -1,0 +1,29 @@
+"""Sparse subspace clustering of the mean layer."""
+
+from mlc.contract import method
+from mlc.maths.laplacians import mean_graph
+from mlc.maths.limits import MAX_NODES
+from mlc.maths.rounding import spectral_rounding
+from mlc.maths.self_expression import code_affinity, sparse_codes, unit_columns
+from mlc.types import Clustering, Multilayer
+
+
+@method(max_nodes=MAX_NODES)
+def ssc(
+    data: Multilayer, n_clusters: int, *, alpha: float = 2.0, max_iter: int = 500, seed: int = 0
+) -> Clustering:
+    """Minimise Σ|zᵢⱼ| + μ/2 ‖X − XZ‖² with a zero diagonal, then cluster |Z| + |Z|ᵀ spectrally.
+
+    X is the mean layer with columns of length 1, and μ is `alpha` times the least value that gives
+    every node a code. `details` holds the "codes" Z.
+
+    E. Elhamifar, R. Vidal, Sparse Subspace Clustering: Algorithm, Theory, and Applications, 2013.
+
+    >>> import numpy as np
+    >>> triangles = np.kron(np.eye(2), np.ones((3, 3)))
+    >>> ssc(Multilayer([triangles]), 2).labels
+    array([0, 0, 0, 1, 1, 1])
+    """
+    Z = sparse_codes(unit_columns(mean_graph(data.layers).toarray()), alpha, max_iter=max_iter)
+    labels, Y = spectral_rounding(code_affinity(Z), n_clusters, seed=seed)
+    return Clustering(labels, embedding=Y, details={"codes": Z})

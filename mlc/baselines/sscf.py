@@ -1,0 +1,39 @@
+"""Sparse subspace clustering of the geodesics of the mean layer."""
+
+from mlc.contract import method
+from mlc.maths.geodesics import geodesic_features
+from mlc.maths.laplacians import mean_graph
+from mlc.maths.limits import MAX_NODES
+from mlc.maths.rounding import spectral_rounding
+from mlc.maths.self_expression import code_affinity, sparse_codes
+from mlc.types import Clustering, Multilayer
+
+
+@method(max_nodes=MAX_NODES)
+def sscf(
+    data: Multilayer,
+    n_clusters: int,
+    *,
+    sigma: float | None = 1.0,
+    alpha: float = 5.0,
+    max_iter: int = 500,
+    seed: int = 0,
+) -> Clustering:
+    """`ssc` with X = exp(−d²/2σ²), where d counts the hops between nodes in the mean layer.
+
+    This is SSCF simplified: it is given the number of clusters, and has no second embedding of the
+    distances. `details` holds the "codes" Z.
+
+    A. Mahmood, M. Small, Subspace Based Network Community Detection Using Sparse Linear Coding,
+    2016.
+
+    >>> import numpy as np
+    >>> triangles = np.kron(np.eye(2), np.ones((3, 3)))
+    >>> sscf(Multilayer([triangles]), 2).labels
+    array([0, 0, 0, 1, 1, 1])
+    """
+    Z = sparse_codes(
+        geodesic_features([mean_graph(data.layers)], sigma)[0], alpha, max_iter=max_iter
+    )
+    labels, Y = spectral_rounding(code_affinity(Z), n_clusters, seed=seed)
+    return Clustering(labels, embedding=Y, details={"codes": Z})

@@ -1,0 +1,249 @@
+"""The ADMM of geodesic subspace clustering: one function an update, and the loop around them.
+
+With Fₛ the features of layer s, zᵢ column i of all the Zₛ stacked, and P = Q = Z, it lowers
+
+    Σₛ (rₛ²/2 ‖Fₛ − FₛZₛ − Eₛ‖² + λ‖Eₛ‖₂,₁) + γ‖Q‖₂,₁ + Γ‖1 − r‖²
+        + δ Σᵢⱼ Gᵢⱼ ‖pᵢ − pⱼ‖² + ω/2 ‖G‖²,
+
+where each column of G lies on the simplex. F, Z, P, Q and E are S × N × N, and r is S × 1 × 1;
+they are all NumPy arrays or all torch tensors. The multipliers are kept divided by μ.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import scipy.linalg
+
+from mlc.base.arrays import Array, Matrix
+from mlc.base.errors import InputError, check_choice, check_count, check_positive
+from mlc.maths.devices import torch_device
+from mlc.maths.proximal import project_simplex, shrink_groups
+
+#: The readings of ‖Z‖₂,₁, by the axes of Z along which a group runs.
+GROUPS = {"shared rows": (0, 2), "rows": (2,), "columns": (0, 1), "entries": (0,)}
+GROWTH, MAX_MU = 1.5, 1e10
+
+
+@dataclass(frozen=True)
+class Model:
+    """The constants of the objective and the rules for it, as `mlc.methods.subspace` names them."""
+
+    lam: float
+    gamma: float
+    delta: float
+    omega: float | None
+    xi: int
+    groups: str
+    zero_diagonal: bool
+    graph_rule: str
+    weight_rule: str
+    mu: float
+
+    def __post_init__(self) -> None:
+        for name in ("lam", "mu"):
+            check_positive(name, getattr(self, name))
+        check_positive("gamma", self.gamma, zero=True)
+        check_positive("delta", self.delta, zero=True)
+        check_count("xi", self.xi)
+        check_choice("groups", self.groups, GROUPS)
+        check_choice("graph_rule", self.graph_rule, ["exact", "paper"])
+        check_choice("weight_rule", self.weight_rule, ["safe", "paper", "equal"])
+        if self.omega is not None:
+            check_positive("omega", self.omega)
+            if self.delta == 0:
+                raise InputError("With delta=0 a fixed omega makes G uniform; leave omega out.")
+
+
+@dataclass(frozen=True)
+class Step:
+    """The variables after an iteration, and the numbers that track it."""
+
+    Z: Matrix
+    G: Matrix
+    r: Matrix
+    collapsed: bool
+    record: dict[str, Any]
+
+
+def factor(F: Array) -> tuple[Matrix, Matrix]:
+    """σ (S × N × 1) and Vᵀ of each layer's Fₛ = U diag(σ) Vᵀ, from the eigenvectors of FₛᵀFₛ.
+
+    The objective sees only lengths of columns, which U does not change. So X = σ ∘ Vᵀ = UᵀF stands
+    in for F, E is kept as UᵀE, and U is never needed.
+
+    >>> factor(np.array([[[3.0, 0.0], [0.0, 4.0]]]))[0].ravel()
+    array([3., 4.])
+    """
+    squares, V = zip(*(scipy.linalg.eigh(X.T @ X, driver="evd") for X in F), strict=True)
+    return np.sqrt(np.stack(squares).clip(min=0))[:, :, None], np.stack(V).mT.copy()
+
+
+def update_codes(
+    sigma: Matrix, Vt: Matrix, E: Matrix, r: Matrix, target: Matrix, mu: float
+) -> tuple[Matrix, Matrix]:
+    """Z = argmin r²/2 ‖X − XZ − E‖² + μ‖Z − target‖² for X = σ ∘ Vᵀ; and X − XZ.
+
+    >>> one = np.ones((1, 1, 1))
+    >>> update_codes(one, one, 0 * one, one, 0 * one, 0.5)[0].item()
+    0.5
+    """
+    misfit = Vt @ target
+    misfit -= Vt
+    misfit *= -sigma  # X − X target
+    move = (misfit - E) * (r**2 * sigma / (r**2 * sigma**2 + 2 * mu))  # Vᵀ(Z − target)
+    misfit -= sigma * move
+    return target + Vt.mT @ move, misfit
+
+
+def update_smooth_copy(target: Matrix, G: Matrix, delta: float, mu: float) -> Matrix:
+    """P = argmin δ Σ Gᵢⱼ‖pᵢ − pⱼ‖² + μ/2 ‖P − target‖² = target (I + 4δL/μ)⁻¹.
+
+    L is the Laplacian of (G + Gᵀ)/2, and one inverse serves all layers.
+
+    >>> update_smooth_copy(np.array([[[3.0, 0.0]]]), 1 - np.eye(2), 0.25, 1.0).ravel()
+    array([2., 1.])
+    """
+    A, i = (G + G.T) * (-2 * delta / mu), range(len(G))
+    A[i, i] += 1 - A.sum(axis=0)
+    inverse = scipy.linalg.inv(A) if isinstance(A, np.ndarray) else A.inverse()
+    return target @ (inverse * (inverse > 1e-12))  # products of less underflow, which is slow
+
+
+def update_sparse_copy(target: Matrix, t: float, groups: str, zero_diagonal: bool) -> Matrix:
+    """Q = argmin t‖Q‖₂,₁ + ½‖Q − target‖², if asked with no node in its own code.
+
+    >>> update_sparse_copy(np.full((1, 2, 2), 3.0), 1.0, "rows", True)[0]
+    array([[0., 2.],
+           [2., 0.]])
+    """
+    if zero_diagonal:
+        target, i = target * 1, range(target.shape[1])
+        target[:, i, i] = 0
+    return shrink_groups(target, t, GROUPS[groups])
+
+
+def update_noise(misfit: Matrix, r: Matrix, lam: float) -> Matrix:
+    """E = argmin r²/2 ‖misfit − E‖² + λ Σⱼ‖column j of E‖.
+
+    >>> update_noise(np.array([[[3.0], [4.0]]]), np.ones((1, 1, 1)), 2.5).ravel()
+    array([1.5, 2. ])
+    """
+    return shrink_groups(misfit, lam / (r**2).clip(min=1e-30), 1)
+
+
+def update_weights(errors: Matrix, balance: float) -> Matrix:
+    """r = argmin r²e/2 + Γ(1 − r)² = 2Γ / (e + 2Γ), for each layer's squared error e.
+
+    >>> update_weights(np.array([0.0, 2.0]), 1.0)
+    array([1. , 0.5])
+    """
+    return 2 * balance / (errors + 2 * balance)
+
+
+def code_distances(P: Matrix) -> Matrix:
+    """‖pᵢ − pⱼ‖² between the columns of all layers stacked.
+
+    >>> code_distances(np.array([[[0.0, 3.0]], [[0.0, 4.0]]]))[0]
+    array([ 0., 25.])
+    """
+    stacked = P.reshape(-1, P.shape[-1])
+    gram = stacked.T @ stacked
+    return (gram.diagonal() + gram.diagonal()[:, None] - 2 * gram).clip(min=0)
+
+
+def neighbour_scale(distances: Matrix, xi: int) -> float:
+    """The mean over nodes of the largest ω/δ that leaves a node only its ξ nearest neighbours.
+
+    That is Σₕ≤ξ (d₍ξ₊₁₎ − d₍ₕ₎) over its sorted distances. A floor keeps rounding errors from
+    choosing among equals.
+
+    >>> neighbour_scale(np.array([[0.0, 1.0, 4.0], [1.0, 0.0, 4.0], [4.0, 4.0, 0.0]]), 1)
+    2.0
+    """
+    nearest = _nearest(distances, xi + 1)
+    gaps = float((nearest[:, -1:] - nearest).sum()) / len(distances)
+    return max(gaps, 0.01 * float(distances.mean()), 1e-30)
+
+
+def update_graph(u: Matrix, xi: int | None = None) -> Matrix:
+    """G = argmin ⟨u, G⟩ + ½‖G‖² with a zero diagonal and columns on the simplex: max(η − u, 0).
+
+    u = δ‖pᵢ − pⱼ‖²/ω is symmetric. Given `xi`, η is the paper's: right if a column has exactly ξ
+    neighbours, and otherwise too high, so that the column sums to more than 1.
+
+    >>> update_graph(np.array([[0.0, 0.1, 0.3], [0.1, 0.0, 2.0], [0.3, 2.0, 0.0]]))[:, 0]
+    array([0. , 0.6, 0.4])
+    """
+    G, i = -u, range(len(u))
+    G[i, i] = -np.inf
+    if xi is None:
+        return project_simplex(G, axis=0)
+    nearest = _nearest(u, xi)
+    return (G + (1 + nearest.sum(axis=1)) / nearest.shape[1]).clip(min=0)
+
+
+def _nearest(distances: Matrix, count: int) -> Matrix:
+    """Each node's distances to its nearest others, ascending."""
+    ordered = np.sort(distances) if isinstance(distances, np.ndarray) else distances.sort().values
+    return ordered[:, 1 : count + 1]
+
+
+def iterate(F: Array, model: Model, device: str | None = None) -> Iterator[Step]:
+    """The iterations, without end and in the precision of F, from Z = 0 and r = 1/S.
+
+    >>> model = Model(1.0, 0.1, 0.1, None, 1, "rows", True, "exact", "safe", 1.0)
+    >>> next(iterate(np.ones((1, 2, 2)), model)).G
+    array([[0., 1.],
+           [1., 0.]])
+    """
+    sigma, Vt = factor(F)
+    del F
+    if device is not None:
+        import torch
+
+        sigma, Vt = (torch.tensor(X, device=torch_device(device)) for X in (sigma, Vt))
+    Z = P = Q = E = 0 * Vt
+    U1, U2, G = 0 * Vt, 0 * Vt, Z[0]
+    r = 0 * sigma[:, :1] + (1 if model.weight_rule == "equal" else 1 / len(Vt))
+    mu, delta = float(model.mu), float(model.delta)
+    balance = None if model.weight_rule == "paper" else float(_squares(sigma).max())
+    while True:
+        last = Z
+        Z, misfit = update_codes(sigma, Vt, E, r, (P - U1 + Q - U2) / 2, mu)
+        U1 += Z
+        U2 += Z
+        P = update_smooth_copy(U1, G, delta, mu)
+        Q = update_sparse_copy(U2, float(model.gamma / mu), model.groups, model.zero_diagonal)
+        E = update_noise(misfit, r, float(model.lam))
+        errors = _squares(misfit - E)
+        balance = balance or max(float(errors.max()), 1e-30)
+        if model.weight_rule != "equal":
+            r = update_weights(errors, balance)
+        distances = code_distances(P)
+        scale = float(model.omega / delta) if model.omega else neighbour_scale(distances, model.xi)
+        G = update_graph(distances / scale, model.xi if model.graph_rule == "paper" else None)
+        objective = (
+            (r**2 / 2 * errors + balance * (1 - r) ** 2).sum()
+            + model.lam * (_squares(E, (1,)) ** 0.5).sum()
+            + model.gamma * (_squares(Q, GROUPS[model.groups]) ** 0.5).sum()
+            + delta * (G * (distances + scale / 2 * G)).sum()
+        )
+        record = {
+            "objective": float(objective),
+            "residual_p": float(abs(Z - P).max()),
+            "residual_q": float(abs(Z - Q).max()),
+            "change": float(abs(Z - last).max()),
+            "omega": delta * scale,
+            "weights": r.ravel().tolist(),
+        }
+        yield Step(Z, G, r.ravel(), bool(r.max() < 0.01 or not Q.any()), record)
+        last_mu, mu = mu, min(MAX_MU, GROWTH * mu)
+        for U, copy in ((U1, P), (U2, Q)):
+            U -= copy
+            U *= last_mu / mu
+
+
+def _squares(X: Matrix, axes: tuple[int, ...] = (1, 2)) -> Matrix:
+    return (X * X).sum(axis=axes, keepdims=True)

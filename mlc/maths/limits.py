@@ -1,0 +1,19 @@
+"""How much the methods that hold N × N arrays will take on."""
+
+from mlc.base.errors import InputError
+
+MAX_NODES = 5000
+MAX_ENTRIES = 4 * MAX_NODES**2
+
+
+def check_dense_layers(n_layers: int, n_nodes: int) -> None:
+    """Refuse layers that, held dense all at once, pass `MAX_ENTRIES` entries.
+
+    >>> check_dense_layers(4, 5000)
+    """
+    if n_layers * n_nodes**2 > MAX_ENTRIES:
+        raise InputError(
+            f"This method holds every layer dense, so it takes at most "
+            f"{int((MAX_ENTRIES / n_layers) ** 0.5):,} nodes in {n_layers} layers, not "
+            f'{n_nodes:,}; use method="auto" or "geometric", whose cost follows the edges.'
+        )

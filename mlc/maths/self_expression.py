@@ -1,0 +1,112 @@
+"""Write each column of X as a combination of the columns, X ≈ XZ, with Z sparse or of low rank.
+
+Both solvers expect columns of length 1 (or 0), and work in the precision of X.
+"""
+
+import numpy as np
+import scipy.linalg
+
+from mlc.base.arrays import Array
+from mlc.base.errors import ConvergenceWarning, check_count, check_positive, warn
+from mlc.maths.proximal import shrink_entries
+from mlc.maths.rounding import unit_rows
+
+RELAXATION = 1.7  # ADMM converges for any value below 2, and commonly fastest near this one
+
+
+def unit_columns(X: Array) -> Array:
+    """Columns of length 1 in single precision, without entries too small to count in it.
+
+    >>> unit_columns(np.array([[3.0, 0.0], [4.0, 0.0]]))[:, 0]
+    array([0.6, 0.8], dtype=float32)
+    """
+    X = unit_rows(X.T).T
+    return np.ascontiguousarray(X * (np.abs(X) > 1e-8), np.float32)
+
+
+def sparse_codes(X: Array, alpha: float, *, tol: float = 1e-3, max_iter: int = 500) -> Array:
+    """argmin Σ|zᵢⱼ| + μ/2 ‖X − XZ‖² with a zero diagonal, by ADMM at one product a step.
+
+    μ = α / minⱼ maxᵢ≠ⱼ |xᵢ·xⱼ|, so that any α > 1 gives each column a code, unless it is orthogonal
+    to all others. It stops when no entry is further than `tol` from its copy or its last value.
+
+    E. Elhamifar, R. Vidal, Sparse Subspace Clustering: Algorithm, Theory, and Applications, 2013.
+
+    >>> twins = np.array([[1.0, 1.0, 0.0], [0.0, 0.0, 1.0]])
+    >>> sparse_codes(twins, 10)[:, 0].round(1)
+    array([0. , 0.9, 0. ])
+    """
+    check_positive("alpha", alpha)
+    check_positive("tol", tol)
+    gram, identity = X.T @ X, np.eye(X.shape[1], dtype=X.dtype)
+    closest = np.abs(gram * (1 - identity)).max(axis=0)
+    mu = float(alpha / closest[closest > 1e-6].min(initial=1))
+    rho = float(max(alpha, 20))  # it sets the speed alone, not the result
+    inverse = scipy.linalg.inv(identity + mu / rho * gram)
+    inverse[np.abs(inverse) < 1e-12] = 0  # products of such entries underflow, which is slow
+    Z, dual = np.zeros_like(gram), np.zeros_like(gram)
+    for _ in range(check_count("max_iter", max_iter)):
+        fit = identity + inverse @ (Z - dual - identity)
+        dual += RELAXATION * fit + (1 - RELAXATION) * Z
+        last, Z = Z, shrink_entries(dual, 1 / rho)
+        np.fill_diagonal(Z, 0)
+        dual -= Z
+        if max(np.abs(Z - fit).max(), np.abs(Z - last).max()) < tol:
+            return Z
+    warn(f"The codes still moved after {max_iter} steps; raise max_iter.", ConvergenceWarning)
+    return Z
+
+
+def low_rank_codes(
+    X: Array, alpha: float, k: int, *, tol: float = 1e-5, max_iter: int = 500
+) -> Array:
+    """argmin ‖Z‖∗ + λ Σⱼ ‖xⱼ − Xzⱼ‖, by reweighted least squares on thin factors Z = AB.
+
+    λ = α/σₖ², where σₖ is the k-th singular value of X: from about α = 1 on, Z keeps k directions.
+
+    ‖Z‖∗ is the least ½(‖A‖² + ‖B‖²), and ‖e‖ the least ½(‖e‖²/d + d), so A, B and d have exact
+    updates in turn, none of which raises the objective. It stops when that falls by less than the
+    share `tol`. The factors need no guess of the rank r: at the optimum XᵀY has r singular values
+    of 1 for some Y with columns no longer than λ, so that Σᵢ≤ᵣ 1/σᵢ(X)² ≤ Nλ².
+
+    G. Liu, Z. Lin, Y. Yu, Robust Subspace Segmentation by Low-Rank Representation, 2010.
+
+    >>> low_rank_codes(np.ones((1, 2)), 10, 1).round(2)
+    array([[0.5, 0.5],
+           [0.5, 0.5]])
+    """
+    check_positive("alpha", alpha)
+    check_positive("tol", tol)
+    squares, V = scipy.linalg.eigh(X.T @ X, driver="evd")
+    squares, V = squares[::-1, None].clip(min=1e-12), V[:, ::-1]
+    lam = float(alpha / max(squares[k - 1, 0], 0.01))
+    rank = max(1, int((np.cumsum(1 / squares) <= len(V) * lam**2).sum()))
+    sigma = np.sqrt(squares)
+    X = sigma * V.T  # the same lengths and angles, in the basis where XᵀX is diagonal
+    A, d = np.eye(len(V), rank, dtype=X.dtype), np.ones(len(V), X.dtype)
+    value = np.inf
+    for _ in range(check_count("max_iter", max_iter)):
+        values, turn = np.linalg.eigh(A.T @ (squares * A))
+        B = ((sigma * A @ turn).T @ X) / (values.clip(min=0)[:, None] + d / lam)
+        values, turn = np.linalg.eigh((B / d) @ B.T)
+        B = turn.T @ B
+        A = sigma * (X @ (B / d).T) / (squares * values.clip(min=0) + 1 / lam)
+        errors = np.linalg.norm(X - sigma * A @ B, axis=0)
+        d = errors.clip(min=1e-3)
+        last, value = value, ((A * A).sum() + (B * B).sum()) / 2 + lam * errors.sum()
+        if last - value < tol * value:
+            break
+    else:
+        warn(f"The codes still moved after {max_iter} steps; raise max_iter.", ConvergenceWarning)
+    return V @ A @ B
+
+
+def code_affinity(Z: Array) -> Array:
+    """|Z| + |Z|ᵀ, after each column is divided by its largest entry.
+
+    >>> code_affinity(np.array([[0.0, -2.0], [0.5, 0.0]]))
+    array([[0., 2.],
+           [2., 0.]])
+    """
+    C = np.abs(Z) / np.abs(Z).max(axis=0).clip(min=1e-30)
+    return C + C.T

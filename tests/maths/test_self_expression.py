@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from sklearn.linear_model import Lasso
+
+from mlc.base.errors import ConvergenceWarning
+from mlc.maths.self_expression import low_rank_codes, sparse_codes
+
+rng = np.random.default_rng(0)
+X = rng.standard_normal((25, 3)) @ rng.standard_normal((3, 20)) + rng.standard_normal((25, 20))
+X /= np.linalg.norm(X, axis=0)
+
+
+def test_sparse_codes_are_each_columns_lasso():
+    Z = sparse_codes(X, 4, tol=1e-8, max_iter=5000)
+    mu = 4 / np.abs(X.T @ X - np.eye(20)).max(axis=0).min()
+    for j in range(20):
+        lasso = Lasso(1 / (mu * 25), fit_intercept=False, tol=1e-10)
+        assert np.allclose(Z[:, j], lasso.fit(X * (np.arange(20) != j), X[:, j]).coef_, atol=1e-5)
+
+
+def test_a_column_orthogonal_to_the_rest_gets_no_code():
+    Z = sparse_codes(np.array([[1.0, 1.0, 0.0], [0.0, 0.0, 1.0]]), 2)
+    assert np.allclose(Z, [[0, 0.5, 0], [0.5, 0, 0], [0, 0, 0]], atol=0.02)
+
+
+@pytest.mark.parametrize("alpha", [0.7, 1.5])
+def test_low_rank_codes_close_the_duality_gap(alpha):
+    """Any Y with columns no longer than λ and ‖XᵀY‖₂ ≤ 1 gives the lower bound ⟨X, Y⟩."""
+    lam = alpha / np.linalg.svd(X)[1][2] ** 2
+    Z = low_rank_codes(X, alpha, 3, tol=1e-9)
+    lengths = np.linalg.norm(X - X @ Z, axis=0)
+    Y = lam * (X - X @ Z) / lengths
+    bound = np.vdot(X, Y) / max(1, np.linalg.norm(X.T @ Y, 2))
+    assert np.linalg.norm(Z, "nuc") + lam * lengths.sum() == pytest.approx(bound, rel=1e-3)
+
+
+def test_without_noise_low_rank_codes_project_on_the_row_space():
+    clean = X[:3] / np.linalg.norm(X[:3], axis=0)
+    assert np.allclose(low_rank_codes(clean, 50, 3), np.linalg.pinv(clean) @ clean, atol=1e-2)
+
+
+def test_stopping_early_is_reported():
+    with pytest.warns(ConvergenceWarning):
+        sparse_codes(X, 4, max_iter=1)
+    with pytest.warns(ConvergenceWarning):
+        low_rank_codes(X, 2, 3, max_iter=1)

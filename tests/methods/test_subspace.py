@@ -1,0 +1,107 @@
+import os
+
+import numpy as np
+import pytest
+import scipy.linalg
+import scipy.sparse as sp
+
+import mlc
+from mlc.base.errors import ConvergenceWarning
+from mlc.datasets import planted
+from mlc.methods.subspace import subspace
+
+DATA = planted(60, 3, inside=[0.8, 0.6, 0.0])
+
+
+def test_the_graph_is_on_the_simplex_and_the_residuals_vanish():
+    result = subspace(DATA, 3)
+    G, history = result.details["graph"], result.history
+    assert G.min() == 0 and not G.diagonal().any()
+    assert np.allclose(G.sum(axis=0), 1, atol=1e-5)
+    assert max(history["residual_p"][-1], history["residual_q"][-1]) < 1e-4
+    assert history["weights"].shape == (len(history["objective"]), 3)
+    assert mlc.scores(DATA.labels, result.labels)["accuracy"] == 1
+
+
+def test_permuting_nodes_permutes_the_graph_and_permuting_layers_the_weights():
+    order = np.random.default_rng(0).permutation(60)
+    first, second = subspace(DATA, 3), subspace(mlc.Multilayer(DATA.take(order).layers[::-1]), 3)
+    assert np.allclose(first.details["graph"][order][:, order], second.details["graph"], atol=1e-4)
+    assert np.allclose(first.layer_weights[::-1], second.layer_weights, atol=1e-5)
+
+
+def test_an_empty_layer_has_weight_zero_and_changes_nothing():
+    with pytest.warns(mlc.DataWarning, match="no edge"):
+        result = subspace(mlc.Multilayer([np.zeros((60, 60)), *DATA.layers]), 3)
+    assert np.array_equal(result.layer_weights, [0, *subspace(DATA, 3).layer_weights])
+
+
+def test_direction_and_weights_count_only_through_length():
+    rng = np.random.default_rng(0)
+    arcs = mlc.Multilayer([np.triu(W.toarray()) * rng.uniform(1, 9, W.shape) for W in DATA.layers])
+    plain = subspace(DATA, 3).details["graph"]
+    assert np.array_equal(subspace(arcs, 3).details["graph"], plain)
+    assert not np.allclose(subspace(arcs, 3, length="inverse").details["graph"], plain, atol=0.01)
+
+
+@pytest.mark.parametrize("sizes", [(2, 2), (3, 3), (3, 3, 3), (60, 30, 3)])
+def test_cliques_of_any_size_are_found(sizes):
+    cliques = scipy.linalg.block_diag(*(np.ones((n, n)) for n in sizes))
+    labels = subspace(mlc.Multilayer([cliques]), len(sizes)).labels
+    assert np.array_equal(labels, np.repeat(range(len(sizes)), sizes))
+
+
+def test_a_collapse_is_reported():
+    with pytest.warns(mlc.DataWarning, match="fell to 0"):
+        assert subspace(DATA, 3, weight_rule="paper", mu=1e-3).layer_weights.max() < 0.01
+    with pytest.warns(mlc.DataWarning, match="fell to 0"):
+        subspace(DATA, 3, gamma=1000)
+
+
+def test_stopping_early_is_reported():
+    with pytest.warns(ConvergenceWarning):
+        subspace(DATA, 3, max_iter=2)
+
+
+def test_a_device_gives_the_same_clusters_and_progress_is_opt_in(capsys):
+    labels = subspace(DATA, 3).labels
+    assert not capsys.readouterr().err
+    assert np.array_equal(subspace(DATA, 3, device="cpu", progress=True).labels, labels)
+    assert "subspace" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["subspace", "snf"])
+def test_many_layers_lower_the_node_limit(name):
+    with pytest.raises(mlc.InputError, match="at most 2,500 nodes in 16 layers"):
+        mlc.cluster(mlc.Multilayer([sp.eye_array(3000, k=1)] * 16), 2, name)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        *({name: -1} for name in ["sigma", "lam", "gamma", "delta", "omega", "xi", "mu", "tol"]),
+        *({name: "x"} for name in ["length", "groups", "graph_rule", "weight_rule", "device"]),
+        {"delta": 0, "omega": 1},
+        {"max_iter": 0},
+    ],
+)
+def test_a_bad_option_is_named(options):
+    with pytest.raises(mlc.InputError, match=next(iter(options))):
+        subspace(DATA, 3, **options)
+
+
+@pytest.mark.skipif("MLC_DATA" not in os.environ, reason="needs the data sets")
+@pytest.mark.parametrize(
+    ("name", "least"),
+    [
+        ("twitter_football", 0.91),
+        ("twitter_politicsuk", 0.85),
+        ("mpd", 0.42),
+        ("lazega", 0.65),
+        ("celegans", 0.32),
+    ],
+)
+def test_real_networks(name, least):
+    data = mlc.datasets.load(name)
+    data = data.take(np.random.default_rng(0).permutation(data.n_nodes))
+    assert mlc.scores(data.labels, subspace(data, data.labels.max() + 1).labels)["nmi"] >= least
