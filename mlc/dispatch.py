@@ -3,21 +3,28 @@
 from typing import Any
 
 from mlc.base.errors import check_choice
+from mlc.baselines.csnmf import csnmf
 from mlc.baselines.gmc import gmc
 from mlc.baselines.hinmf import hinmf
 from mlc.baselines.kmeans import kmeans
+from mlc.baselines.lmf import lmf
+from mlc.baselines.lrr import lrr
 from mlc.baselines.mimosa import mimosa
 from mlc.baselines.netclus import netclus
 from mlc.baselines.nmf_lse import nmf_lse
 from mlc.baselines.plm import plm
 from mlc.baselines.scml import scml
+from mlc.baselines.snf import snf
 from mlc.baselines.spectralnet import spectralnet
+from mlc.baselines.ssc import ssc
+from mlc.baselines.sscf import sscf
 from mlc.contract import Data, Method
 from mlc.methods.auto import auto
 from mlc.methods.geometric import geometric
 from mlc.methods.hingmf import hingmf
 from mlc.methods.orthonet import orthonet
 from mlc.methods.spectral import spectral
+from mlc.methods.subspace import subspace
 from mlc.types import Clustering
 
 METHODS: dict[str, Method] = {
@@ -35,6 +42,13 @@ METHODS: dict[str, Method] = {
     "hinmf": hinmf,
     "netclus": netclus,
     "nmf_lse": nmf_lse,
+    "subspace": subspace,
+    "ssc": ssc,
+    "lrr": lrr,
+    "sscf": sscf,
+    "csnmf": csnmf,
+    "lmf": lmf,
+    "snf": snf,
 }
 
 
