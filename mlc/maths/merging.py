@@ -15,8 +15,6 @@ from mlc.maths.operators import Operator, Product, matrix_function, multiplier, 
 
 MEANS = ["log", "arithmetic", "projection", "karcher", "printed"]
 MAX_DENSE_NODES = 10_000
-SHIFT = 0.01
-FEW_EDGES = 6
 LARGE_LAYER = 200_000  # entries
 MAX_DEGREE = 2000
 
@@ -42,14 +40,14 @@ def merge(
       the Aₛ. It is matrix-free, and equals the Riemannian step's log only if layers commute.
 
     `laplacian` is a kind in `layer_laplacians`, `shift` is ε and `step` is β. One rule serves all
-    data: "regularized", ε = 0.01 and β = 2/S, twice the step that would give the log-Euclidean
-    mean. "printed" defaults instead to the paper's set-up: combinatorial, ε = 0.001, β = 1.
+    data: "normalized", ε from `default_shift`, and β = 2/S, twice the step that gives the
+    log-Euclidean mean. "printed" defaults to the paper's set-up: combinatorial, ε = 0.001, β = 1.
     """
     check_choice("mean", mean, MEANS)
     paper = mean == "printed"
-    laplacian = laplacian or ("combinatorial" if paper else "regularized")
+    laplacian = laplacian or ("combinatorial" if paper else "normalized")
     Ls = layer_laplacians(layers, laplacian)
-    shift = (1e-3 if paper else SHIFT) if shift is None else shift
+    shift = (1e-3 if paper else default_shift(layers)) if shift is None else shift
     step = (1.0 if paper else 2 / len(Ls)) if step is None else step
     check_positive("shift", shift)
     check_positive("step", step)
@@ -70,24 +68,19 @@ def merge(
 
 
 def layer_laplacians(layers: Sequence[Sparse], kind: str = "normalized") -> list[Sparse]:
-    """The Laplacian of each layer that has an edge, free of the layer's units.
+    """The Laplacian of each layer with an edge: "normalized", or D − W over the mean degree."""
+    check_choice("laplacian", kind, ["normalized", "combinatorial"])
+    return [laplacians.laplacian(laplacians.unit_degree(W), kind) for W in layers if W.nnz]
 
-    "combinatorial" is D − W over the mean degree. "regularized" is "normalized", except that a
-    node with fewer than 6 edges in a layer, and more in another, has its degree raised as if it
-    had that many (at most 6). Otherwise each stray pair of a sparse layer has an eigenvalue of 0,
-    which a logarithm would rank above every true cluster.
+
+def default_shift(layers: Sequence[Sparse]) -> float:
+    """ε = 0.01 + 3 × the share of the layers' linked nodes that have fewer than 5 edges there.
+
+    Such nodes form stray pairs and chains, whose eigenvalues near 0 a sharp logarithm would rank
+    above every true cluster. A large shift straightens it, towards the arithmetic mean.
     """
-    check_choice("laplacian", kind, ["regularized", "normalized", "combinatorial"])
-    layers = [W for W in layers if W.nnz]
-    if kind != "regularized":
-        return [laplacians.laplacian(laplacians.unit_degree(W), kind) for W in layers]
-    edges = np.array([np.diff(W.indptr) for W in layers])
-    shortfall = np.maximum(np.minimum(edges.max(axis=0), FEW_EDGES) / np.maximum(edges, 1), 1)
-    identity = sp.eye_array(edges.shape[1], format="csr")
-    return [
-        identity - laplacians.divided(W, laplacians.degrees(W) * factors)
-        for W, factors in zip(layers, shortfall, strict=True)
-    ]
+    edges = np.concatenate([np.diff(W.indptr) for W in layers])
+    return 0.01 + 3 * float(np.mean(edges[edges > 0] < 5))
 
 
 def projection_mean(

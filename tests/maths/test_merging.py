@@ -44,14 +44,12 @@ def test_copies_of_one_layer_keep_its_subspace(mean):
 
 
 def test_stray_pairs_in_a_sparse_layer_do_not_capture_the_clusters():
-    data = planted(1500, 3, inside=[0.5, 0.5], degree=[14, 1.5])
-    nmi = {
-        kind: mlc.scores(data.labels, mlc.cluster(data, 3, "geometric", laplacian=kind).labels)[
-            "nmi"
-        ]
-        for kind in ("regularized", "normalized")
-    }
-    assert nmi["regularized"] > 0.7 > 0.3 > nmi["normalized"]
+    data = planted(1500, 3, inside=[0.65] * 3, degree=2)
+    default, sharp = (
+        mlc.scores(data.labels, mlc.cluster(data, 3, "geometric", shift=shift).labels)["nmi"]
+        for shift in (None, 0.01)
+    )
+    assert default > 0.5 > 0.1 > sharp
 
 
 @pytest.mark.parametrize("mean", ["karcher", "printed"])
