@@ -12,7 +12,7 @@ override MLC_DATA := $(abspath $(MLC_DATA))
 export MLC_DATA
 endif
 
-.PHONY: setup reproduce test lint unit nbval refresh lab
+.PHONY: setup reproduce test lint unit nbval refresh results lab book benchmark
 
 setup: $(READY)
 
@@ -42,5 +42,21 @@ nbval: setup
 refresh: setup
 	$(BIN)/python notebooks/refresh.py notebooks/$(ONLY)*.ipynb
 
+# Run the full profile and store its tables and verdicts with the notebooks.
+results: setup
+	$(MAKE) reproduce PROFILE=full
+	cd build/full && for file in $(ONLY)*/*.csv $(ONLY)*/*.md $(ONLY)*/*.json; do \
+		mkdir -p ../../notebooks/results/$${file%/*} && cp $$file ../../notebooks/results/$$file; done
+
 lab: setup
 	$(BIN)/jupyter lab notebooks
+
+book: setup
+	$(BIN)/sphinx-build -q --fail-on-warning --conf-dir docs --doctree-dir build/doctrees . build/site
+	cp build/site/README.html build/site/index.html
+
+# mvlearn's own requirements hold matplotlib back to a version that no longer installs.
+benchmark: setup
+	$(BIN)/python -m pip install --quiet --no-deps mvlearn==0.5.0
+	for name in $(or $(ONLY),scale dense accuracy star neighbours reading); do \
+		$(BIN)/python benchmarks/$$name.py || exit; done
