@@ -72,6 +72,8 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
         flag(f"--{name}", metavar="COLUMN", help=f"the {name} of each edge")
     for name in ("layer", "weight"):
         flag(f"--no-{name}", dest=name, action="store_const", const=False, help=f"use no {name}s")
+    flag("--no-id-column", dest="id_column", action="store_false", default=None,
+         help="the table is a bare matrix")  # fmt: skip
     flag("--id-column", metavar="COLUMN", help="the ids in a node table")
     flag("--label-column", metavar="COLUMN", help="the classes in a node table")
     flag("--header", action=argparse.BooleanOptionalAction, help="whether the table has one")

@@ -31,6 +31,7 @@ def cluster(args: Namespace) -> int:
     tell(*_described(data), f"Clustering with {args.method} …")
     if args.must_link:
         options["must_link"] = read_pairs(args.must_link, data.nodes, _settings(args))
+        tell(f"Pairs that must link: {len(options['must_link'])}")
     bar = "progress" in _parameters(args.method) and sys.stderr.isatty() and not args.quiet
     shown = {"progress": True} if bar else {}
     result = mlc.cluster(data, args.n_clusters, args.method, seed=args.seed, **shown | options)

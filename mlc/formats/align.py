@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from mlc.base.arrays import Array, Matrix, Sparse, as_csr, as_matrix, dense
 from mlc.base.errors import InputError
 from mlc.base.views import is_counts
-from mlc.formats.ids import keys, warn_of_lookalikes
+from mlc.formats.ids import keys, warn_of_odd_ids
 from mlc.formats.network import Edges, Network, Rows
 from mlc.formats.opening import MAX_LAYERS, check_size
 from mlc.formats.options import Options
@@ -18,6 +18,7 @@ from mlc.types import Multilayer, Star
 from mlc.types.nodes import as_labels
 
 MAX_NODES_TIMES_LAYERS = 500_000_000
+REPEATS = "repeats of an edge, added to its weight"
 
 
 class Numbering:
@@ -126,8 +127,17 @@ def _layer(
         rows = number(layer.ids, f"layer {name!r}")
         known[rows] = True
         numeric = layer.values.dtype.kind in "biuf"  # then it need not be copied while dense
+        numeric &= layer.values.dtype.isnative and layer.values.dtype != np.float16
         W = sp.coo_array(layer.values if numeric else as_matrix(layer.values, f"layer {name!r}"))
-        return sp.coo_array((W.data, (rows[W.row], rows[W.col])), (n, n)), known
+        if W.dtype.kind != "b" and (bad := np.flatnonzero(~(W.data >= 0) | np.isinf(W.data))).size:
+            a, b = layer.ids[[W.row[bad[0]], W.col[bad[0]]]].tolist()
+            raise InputError(
+                f"layer {name!r} has the weight {W.data[bad[0]]:g} between {a!r} and {b!r}; "
+                "none may be negative, NaN or infinite, so correct it, or pass kind='features'."
+            )
+        placed = sp.csr_array((W.data.astype(float), (rows[W.row], rows[W.col])), (n, n))
+        applied[REPEATS] += W.nnz - placed.nnz
+        return placed, known
     rows = number(layer.ids)
     i, j = rows[layer.i], rows[layer.j]
     known[i] = known[j] = True
@@ -136,10 +146,12 @@ def _layer(
     real = (layer.weights > 0) & (i != j)
     W = as_csr(sp.coo_array((layer.weights[real].astype(float), (i[real], j[real])), (n, n)))
     both = W.maximum(W.T)
-    applied["edges of weight 0 are no edges"] += int((layer.weights == 0).sum())
+    applied["rows of weight 0, which are no edges"] += int((layer.weights == 0).sum())
     applied["self-loops dropped"] += int(((layer.weights > 0) & (i == j)).sum())
-    applied["repeated edges added to the first of their kind"] += int(real.sum()) - W.nnz
-    applied["pairs listed in both directions keep the larger weight"] += W.nnz - both.nnz // 2
+    applied[REPEATS] += int(real.sum()) - W.nnz
+    applied["pairs listed in both directions, which keep the larger weight"] += (
+        W.nnz - both.nnz // 2
+    )
     return both, known
 
 
@@ -148,9 +160,9 @@ def _notes(network: Network, applied: Counter[str], number: Numbering) -> list[s
     notes = [*network.notes, *tables]
     if "self-loops dropped" in applied:
         notes.append("edges are read as undirected")
-    notes += [f"{count} {rule}" for rule, count in applied.items() if count]
+    notes += [f"{rule}: {count}" for rule, count in applied.items() if count]
     if number.keys is not None:
-        notes += warn_of_lookalikes(number.keys)
+        notes += warn_of_odd_ids(number.keys)
     return list(dict.fromkeys(notes))
 
 
@@ -204,7 +216,7 @@ def _star(network: Network, options: Options) -> Star:
     for name, (ids, X) in sources.items():
         shape = len(number.nodes), X.shape[1]
         relations[name] = sp.csr_array((X.data, (number(ids)[X.row], X.col)), shape)
-        applied["repeated links added to the first of their kind"] += X.nnz - relations[name].nnz
+        applied[REPEATS] += X.nnz - relations[name].nnz
     return Star(
         relations, nodes=number.nodes, labels=_labels(network, number), attribute_nodes=kinds,
         notes=_notes(network, applied, number),

@@ -30,6 +30,8 @@ def is_number(cells: Cells) -> Array:
 
 def as_numbers(table: Table, columns: Sequence[int], decimal: str | None) -> Array:
     """Those columns as floats, with NaN for missing cells; one decimal mark holds for them all."""
+    if (numbers := table.numbers(columns)) is not None:
+        return numbers
     cells = pa.chunked_array([chunk for c in columns for chunk in table.columns[c].chunks])
 
     def refuse(bad: Array, problem: str) -> None:

@@ -125,9 +125,9 @@ def _records(data: bytes, table: Table, width: int) -> Iterator[tuple[int, list[
             f'({error}); close it, and write a quote inside a cell as "".'
         ) from None
     if comments:
-        table.note(f"{comments} comment lines skipped")
+        table.note(f"comment lines skipped: {comments}")
     if tagged:
-        table.note(f"{tagged} rows start with # but no space, and are not taken for comments")
+        table.note(f"rows that start with # but no space, and so are no comments: {tagged}")
 
 
 def _regular(data: memoryview, sep: str, width: int, first_line: int) -> Table | None:

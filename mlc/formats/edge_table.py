@@ -49,7 +49,7 @@ def read_edge_table(table: Table, name: str, options: Options) -> Network:
             above = table.lines[i] < headed.lines[0] and row[: len(headed.names)] != headed.names
             if above and row[ends[0]] in ids and row[ends[1]] in ids:
                 table.fail(i, "this edge lies above the header; move the header to the top.")
-    if not options.star and len(ids) > 20 and not np.isin(codes[1], codes[0]).any():
+    if not options.star and len(ids) > 20 and not np.isin(codes[1], codes[0], kind="table").any():
         headed.note("no source is also a target; if they are of two kinds, pass star=True")
     layers = split_layers(headed, name, ids, codes, options, (ends[0], ends[1]))
     return Network(layers, notes=headed.notes)
@@ -152,7 +152,8 @@ def _without_header(table: Table, options: Options) -> tuple[Table, Options]:
     ):  # fmt: skip
         raise InputError(
             f"{table.origin} has no header, and the roles of its {len(sample)} columns are "
-            "unclear; add a header, or number them, as in source=1, target=2, layer=3, weight=4."
+            "unclear; add a header, or number them, as in source=1, target=2, layer=3, weight=4. "
+            "For a bare matrix, pass id_column=False."
         )
     body.note("no header; columns 1 and 2 are the ends of the edges")
     layer = layers[0] + 1 if layers else options.layer

@@ -8,10 +8,11 @@ import pandas as pd
 
 from mlc.base.arrays import Array
 from mlc.base.errors import InputError
+from mlc.formats.ids import keys
 from mlc.formats.layering import WEIGHT, split_layers
 from mlc.formats.network import Edges, Network
 from mlc.formats.options import Options
-from mlc.formats.table import Table, plain
+from mlc.formats.table import Table, listed, plain
 
 
 def read_networkx(graph: Any, name: str, options: Options) -> Network:
@@ -47,6 +48,8 @@ def from_graph(
     options: Options,
 ) -> Network:
     """From the attributes of `nodes`, and the `ends` and attribute `values` of the edges."""
+    if (twice := keys(ids).duplicated()).any():
+        raise InputError(f"{origin} has the id {listed(ids[twice])} more than once; rename one.")
     ends = ends.reshape(-1, 2).T
     network = Network(nodes=[ids], attributes=[(ids, Table.of_frame(origin, nodes))])
     if ends.size:

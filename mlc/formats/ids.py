@@ -11,9 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlc.base.errors import warn
-from mlc.formats.table import as_text, listed
+from mlc.formats.table import as_mask, as_text, listed
 
 FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?$)'*[=+\-@\t\r]")
+#: What a spreadsheet or a terminal makes of an id: 1.2E+11, #REF!, control codes.
+DAMAGED = r"^(\d([.,]\d+)?E\+\d+|#N/A|#[A-Z/0]+[!?])$|[\x00-\x1f]"
 
 
 def keys(ids: Iterable[Any], ignore_case: bool = False) -> pd.Index:
@@ -27,21 +29,28 @@ def keys(ids: Iterable[Any], ignore_case: bool = False) -> pd.Index:
     return pd.Index([t.casefold() for t in texts] if ignore_case else list(texts), dtype=object)
 
 
-def warn_of_lookalikes(texts: pd.Index) -> list[str]:
-    """Warn of distinct ids that differ only as "Ann" and "ann", or "7" and "7.0", do."""
-    folded = pc.utf8_ltrim(pc.utf8_lower(pa.array(texts, pa.large_string())), "#")
+def warn_of_odd_ids(texts: pd.Index) -> list[str]:
+    """Warn of ids that are kept as typed though they may be slips; return what was said."""
+    ids, said = pa.array(texts, pa.large_string()), []
+    folded = pc.utf8_ltrim(pc.utf8_lower(pc.utf8_normalize(ids, "NFKD")), "#")
     if pc.any(pc.ends_with(folded, ".0")).as_py():
         folded = pc.replace_substring_regex(folded, r"^(\d+)\.0$", r"\1")
     codes = folded.dictionary_encode().indices.to_numpy()
-    if not (shared := np.flatnonzero(np.bincount(codes) > 1)).size:
-        return []
-    message = (
-        f"{len(shared)} groups of ids look alike but are kept apart, such as "
-        f"{listed(texts[codes == shared[0]])}; if they are one node, spell them alike, or for "
-        "letter case pass ignore_case=True"
-    )
-    warn(message + ".")
-    return [message]
+    if (shared := np.flatnonzero(np.bincount(codes) > 1)).size:
+        said.append(
+            f"ids that look alike are kept apart, such as {listed(texts[codes == shared[0]])} "
+            f"(groups: {len(shared)}); if they are one node, spell them alike, or for letter case "
+            "pass ignore_case=True"
+        )
+    odd = as_mask(pc.match_substring_regex(ids, DAMAGED))
+    words = ~as_mask(pc.ascii_is_decimal(ids))
+    if words.sum() <= min(3, len(ids) / 5):
+        odd |= words
+    if odd.any():
+        said.append(f"{listed(texts[odd], 3)} are kept as ids; check that they are nodes")
+    for message in said:
+        warn(message + ".")
+    return said
 
 
 def guarded(text: str) -> str:

@@ -129,9 +129,9 @@ def _node_table(network: Network, item: Any, options: Options) -> tuple[pd.Index
         )
     new, lacking = ids[~known], len(nodes) - known.sum()
     if len(new):
-        table.note(f"{len(new)} nodes that no layer has are added: {listed(new, 3)}")
+        table.note(f"nodes that no layer has, added: {listed(new, 3)}")
     if lacking and not options.star:
-        table.note(f"{lacking} nodes of the network have no row")
+        table.note(f"nodes of the network without a row: {lacking}")
         if len(new):
             warn(
                 f"{table.origin} has {len(new)} ids that the network lacks ({listed(new, 3)}) and "

@@ -67,7 +67,7 @@ def split_layers(
             f"remove all {between.size}, or give them a layer of their own.",
         )  # fmt: skip
     if across.any():
-        table.note(f"{across.sum()} links from a node to itself in another layer are implied")
+        table.note(f"links of a node to itself in another layer, which are implied: {across.sum()}")
     order = np.argsort(np.where(across, len(names), codes[0]).astype(np.int16), kind="stable")
     stops = np.cumsum(np.bincount(codes[0][~across], minlength=len(names)))
     return {

@@ -8,8 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import scipy.sparse as sp
 
+from mlc.base.arrays import Array
 from mlc.base.errors import InputError
 from mlc.formats.decimals import as_numbers, is_missing, is_number
+from mlc.formats.ids import keys
 from mlc.formats.network import Rows
 from mlc.formats.options import Options
 from mlc.formats.table import Table, listed, plain
@@ -24,6 +26,7 @@ LABEL = (
     ["cluster", "community"],
     ["label", "labels"],
 )
+TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
 
 
 def header_row(table: Table, options: Options) -> int | None:
@@ -62,10 +65,17 @@ def by_node(table: Table, options: Options) -> tuple[pd.Index, Table]:
             i, f"the id {ids[codes[i]]!r} is on more than one row; keep one row a node, choose "
             "the ids with id_column=, or for a table of edges pass source= and target=.",
         )  # fmt: skip
-    rest = table.keep(slice(None))
-    rest.names, rest.frame = list(table.names), None
-    del rest.columns[column]
-    return ids.rename(rest.names.pop(column)), rest
+    if table.frame is None and len(ids) > 2 and plain(ids[-1]) in TOTALS:
+        table.fail(
+            -1, f"{ids[-1]!r} seems to sum up the table; remove it, or if a node, move it up."
+        )
+    return ids.rename(table.names[column]), table.without(column)
+
+
+def as_bare_matrix(table: Table, options: Options) -> Rows:
+    """A table without ids as a matrix; its nodes are numbered from 1."""
+    body = table.under(0) if options.header else _first_row_decides(table, options)
+    return as_features(pd.RangeIndex(1, len(body) + 1), body, options)
 
 
 def _first_row_decides(table: Table, options: Options) -> Table:
@@ -112,7 +122,7 @@ def as_features(
     label = label_column(table, options) if chosen is None else None
     columns = [c for c in range(len(table.names)) if c != label] if chosen is None else chosen
     numeric = [c for c in columns if table.names[c] and _holds_numbers(table, c)]
-    words = [c for c in columns if c not in set(numeric)]
+    words = sorted(set(columns) - set(numeric))
     blocks = []
     if numeric:
         X = as_numbers(table, numeric, options.decimal)
@@ -138,6 +148,8 @@ def as_features(
 
 
 def _holds_numbers(table: Table, column: int) -> bool:
+    if table.numbers([column]) is not None:
+        return True
     cells = table.columns[column][:1000]
     flags = {text.lower() for text in cells.unique().to_pylist()} - {""}
     numbers, missing = is_number(cells), is_missing(cells)
@@ -148,16 +160,32 @@ def _holds_numbers(table: Table, column: int) -> bool:
 
 def as_adjacency(table: Table, options: Options) -> Rows | None:
     """The table as a layer, if its header lists the same ids as its first column."""
-    n = len(table.columns) - 1
-    if table.names or not 2 < n < len(table) <= n + 10 or options.kind == "features":
+    rows = table.head()
+    i = next((i for i, row in enumerate(rows) if all(row[1:])), 0)
+    if options.kind == "features" or not 2 < len(rows[i]) - 1 < 2 * len(table) < 4 * len(rows[i]):
         return None
-    header = table.row(len(table) - n - 1)
-    ids = table.columns[0][len(table) - n :].to_pylist()
-    if set(header[1:]) != set(ids) or len(set(ids)) < n:
+    ids = pd.Index(table.columns[0][i + 1 :].to_pylist(), dtype=object)
+    if ids.has_duplicates or (rows[i][0] and is_number(pa.array(rows[i])).all()):
         return None
-    body = table.under(len(table) - n - 1)
-    position = {name: c for c, name in enumerate(header) if c}
-    W = as_numbers(body, [position[name] for name in ids], options.decimal)
+    order = matching_columns(ids, pd.Index(rows[i][1:]), table.origin)
+    if order is None:
+        return None
+    body = table.under(i)
+    W = as_numbers(body, (order + 1).tolist(), options.decimal)
     if (gaps := np.isnan(W)).any():
-        body.note(f"{gaps.sum()} empty cells are read as no edge")
-    return Rows(pd.Index(ids, dtype=object), np.where(gaps, 0, W))
+        body.note(f"empty cells read as no edge: {gaps.sum()}")
+    return Rows(ids, np.where(gaps, 0, W))
+
+
+def matching_columns(rows: pd.Index, columns: pd.Index, origin: str) -> Array | None:
+    """For each row, the column of the same id; None if the columns are mostly no ids of rows."""
+    exact = set(keys(rows)) == set(keys(columns))
+    a, b = keys(rows, not exact), keys(columns, not exact)
+    if 2 * len(a.intersection(b)) <= max(len(a), len(b)) or a.has_duplicates or b.has_duplicates:
+        return None
+    if odd := [*rows[~a.isin(b)], *columns[~b.isin(a)]]:
+        raise InputError(
+            f"{origin} looks like an adjacency matrix, but has {listed(odd)} on one axis only; "
+            "give its rows and columns the same ids, or pass kind='features'."
+        )
+    return b.get_indexer(a)

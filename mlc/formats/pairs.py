@@ -16,15 +16,16 @@ from mlc.formats.workbook import read_workbook
 
 
 def read_pairs(path: Path, nodes: pd.Index, options: Options) -> list[tuple[Any, Any]]:
-    """The rows of a two-column table, as ids in `nodes`. A first row of no nodes is a header."""
+    """The rows of a two-column table, as ids in `nodes`. Rows above the first node are headings."""
     options = replace(options, sep=None, sheet=None)
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         table = next(iter(read_workbook(path, options).values()))
     else:
         table = read_delimited(path, options)
     known = keys(nodes, options.ignore_case)
-    headed = not keys(table.row(0), options.ignore_case).isin(known).any()
-    table = table.under(0) if headed and len(table) > 1 else table.numbered()
+    rows = enumerate(table.head())
+    first = next((i for i, row in rows if keys(row, options.ignore_case).isin(known).any()), 0)
+    table = table.under(first - 1) if first else table.numbered()
     if len(table.names) != 2:
         raise InputError(f"{path} has {len(table.names)} columns; give it two, one pair a row.")
     codes, ids = table.encoded(0, 1)

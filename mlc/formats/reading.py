@@ -70,7 +70,8 @@ def read(data: Any, *, features: Any = None, labels: Any = None, **options: Any)
         of a node attribute in `data`. `features` may be a list or dict of these.
     source, target, layer, weight : an edge table's columns, by name or by number from 1; by
         default those with a usual name. `layer=False` and `weight=False` use none.
-    id_column, label_column : the same for a node table's ids and classes.
+    id_column, label_column : the same for a node table's ids and classes. `id_column=False` reads
+        a table as a bare matrix.
     header, sep, decimal, encoding, sheet : how a table is written, where that is unclear.
     ignore_case : whether "Ann" and "ann" are one node.
     star : whether sources and targets are different kinds of node, such as papers and authors;
@@ -165,7 +166,8 @@ def _source(item: Any, name: str, options: Options) -> Network:
 def _path(path: Path, options: Options) -> Network:
     if path.is_dir():
         return _folder(path, options)
-    path.stat()
+    if not path.stat().st_size and path.is_file():
+        raise InputError(f"{path} is empty; export it again.")
     suffix = unpacked_name(path).suffix.lower()
     if config_rows(path, options):
         return read_config(path, options)

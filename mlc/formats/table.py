@@ -90,7 +90,7 @@ class Table:
     @classmethod
     def of_frame(cls, origin: str, frame: pd.DataFrame) -> Self:
         """From a DataFrame, whose index names the rows in messages."""
-        columns = [_frame_cells(values) for _, values in frame.items()]
+        columns: Any = _FrameColumns(frame)
         return cls(origin, columns, frame.index, [str(c).strip() for c in frame], frame=frame)
 
     def __len__(self) -> int:
@@ -105,6 +105,21 @@ class Table:
         cells = (column[:HEAD_ROWS].to_pylist() for column in self.columns)
         return [list(row) for row in zip(*cells, strict=True)]
 
+    def numbers(self, columns: Sequence[int]) -> Array | None:
+        """Those columns as floats, if they are a frame's and hold numbers already."""
+        part = None if self.frame is None else self.frame.iloc[:, list(columns)]
+        if part is None or any(dtype.kind not in "biuf" for dtype in part.dtypes):
+            return None
+        return part.to_numpy(dtype=float, na_value=np.nan, copy=True)
+
+    def without(self, column: int) -> Self:
+        """The other columns."""
+        rest = [c for c in range(len(self.names)) if c != column]
+        if self.frame is not None:
+            return replace(self.of_frame(self.origin, self.frame.iloc[:, rest]), notes=self.notes)
+        columns, names = [self.columns[c] for c in rest], [self.names[c] for c in rest]
+        return replace(self, columns=columns, names=names)
+
     def fail(self, i: Any, problem: str) -> NoReturn:
         """Refuse the table because of row i."""
         unit = "line" if self.sep else "row"
@@ -115,7 +130,7 @@ class Table:
         self.notes.append(f"{os.path.basename(self.origin)}: {remark}")
 
     def keep(self, rows: slice | Array) -> Self:
-        """The rows in a slice or a mask."""
+        """A file's rows in a slice or a mask."""
         if not isinstance(rows, slice) and rows.all():
             return self
         return replace(
@@ -123,7 +138,6 @@ class Table:
             columns=[c[rows] if isinstance(rows, slice) else c.filter(rows) for c in self.columns],
             lines=self.lines[rows],
             widths=None if self.widths is None else self.widths[rows],
-            frame=None if self.frame is None else self.frame.iloc[rows],
         )
 
     def without_blanks(self) -> Self:
@@ -139,14 +153,14 @@ class Table:
     def under(self, i: int) -> Self:
         """The table whose header is row i, without that header's repeats."""
         if i:
-            self.note(f"{i} rows above the header skipped")
+            self.note(f"rows skipped above the header: {i}")
         body = self.keep(slice(i + 1, None)).named(self.row(i))
         repeats = np.ones(len(body), dtype=bool)
         for column, name in zip(body.columns, body.names, strict=True):
             if repeats.any():
                 repeats &= as_mask(pc.equal(column, name))
         if repeats.any():
-            self.note(f"{repeats.sum()} repeats of the header skipped")
+            self.note(f"repeats of the header skipped: {repeats.sum()}")
         return body.keep(~repeats)
 
     def numbered(self) -> Self:
@@ -215,15 +229,30 @@ class Table:
             if as_mask(bad).any():
                 i, c = np.argwhere(as_mask(bad)[codes.T])[0]
                 self.fail(i, f"the cell in column {self.names[columns[c]]!r} {problem}.")
-        met, order = pd.factorize(codes.T.ravel())
-        codes = met.astype(np.int32).reshape(-1, len(columns)).T
+        first = np.full(len(texts), codes.size)  # each id's first cell, counting row by row
+        for k, row in enumerate(codes):
+            np.minimum.at(first, row, np.arange(k, codes.size, len(columns)))
+        order = np.argsort(first)
+        codes = np.argsort(order).astype(np.int32)[codes]
         if self.frame is None:
             return codes, pd.Index(texts.take(order).to_pylist(), dtype=object)
+        rows, ends = np.divmod(first[order], len(columns))
         values = np.empty(len(order), dtype=object)
-        for c, row in zip(columns[::-1], codes[::-1], strict=True):
-            seen, first = np.unique(row, return_index=True)
-            values[seen] = self.frame.iloc[first, c].to_numpy(dtype=object)
+        for k, c in enumerate(columns):
+            values[ends == k] = self.frame.iloc[rows[ends == k], c].to_numpy(dtype=object)
         return codes, pd.Index(list(values), tupleize_cols=False)
+
+
+class _FrameColumns:
+    """A frame's columns as text, made on first use: columns of numbers seldom need it."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self.frame, self.made = frame, dict[int, Cells]()
+
+    def __getitem__(self, c: int) -> Cells:
+        if c not in self.made:
+            self.made[c] = _frame_cells(self.frame.iloc[:, c])
+        return self.made[c]
 
 
 def _frame_cells(values: pd.Series) -> Cells:
@@ -235,5 +264,7 @@ def _frame_cells(values: pd.Series) -> Cells:
     elif isinstance(values.dtype, np.dtype) and values.dtype.kind in "iu":
         texts = pa.array(np.asarray(values)).cast(pa.string())
     else:
-        texts = pc.utf8_trim(pa.array([as_text(value) for value in values], pa.string()), BLANKS)
+        codes, distinct = pd.factorize(values if values.dtype != object else values.map(as_text))
+        texts = pc.utf8_trim(pa.array([*map(as_text, distinct), ""], pa.string()), BLANKS)
+        texts = texts.take(codes % len(texts))
     return pa.chunked_array([texts.fill_null("")], pa.string())

@@ -11,8 +11,16 @@ from mlc.base.errors import InputError
 from mlc.formats.decimals import is_number
 from mlc.formats.delimited import read_delimited
 from mlc.formats.edge_table import is_edge, read_edge_table, usual_ends
+from mlc.formats.matrices import read_matrices
 from mlc.formats.network import Network, Rows
-from mlc.formats.node_table import ID, as_adjacency, by_node, header_row
+from mlc.formats.node_table import (
+    ID,
+    as_adjacency,
+    as_bare_matrix,
+    by_node,
+    header_row,
+    matching_columns,
+)
 from mlc.formats.opening import unpacked_name
 from mlc.formats.options import Options
 from mlc.formats.table import Cells, Table, listed, plain
@@ -43,6 +51,10 @@ def read_sheets(path: Path, options: Options) -> Network:
 
 def read_table(table: Table, name: str, options: Options) -> Network:
     """Edges, a layer, or the attributes of nodes, by what the header says."""
+    if options.id_column is False:
+        network = read_matrices({name: as_bare_matrix(table, options).values}, table.origin,
+                                replace(options, axis=options.axis or "rows"), first=1)  # fmt: skip
+        return replace(network, notes=table.notes + network.notes)
     if options.source is None and (layer := as_adjacency(table, options)):
         return Network({name: layer}, notes=table.notes)
     if _is_nodes(table, options):
@@ -63,8 +75,7 @@ def _is_nodes(table: Table, options: Options) -> bool:
         return options.kind == "features"
     rows, i = table.head(), header_row(table, options)
     if options.source is not None:
-        named = str(options.source).isdecimal() or _has_ends(table, options)
-        return i is not None and not named
+        return i is not None and not (str(options.source).isdecimal() or _has_ends(table, options))
     if options.header is False or any(usual_ends(row, sure=True) for row in rows):
         return False
     header = rows[i or 0]
@@ -77,7 +88,8 @@ def _is_nodes(table: Table, options: Options) -> bool:
     ids, *others = (column[1:] for column in table.columns)
     numeric = sum(is_number(cells[:1000]).all() for cells in others)
     wide = len(others) > 3 or numeric == len(others) > 1
-    return wide and not is_edge(table, 0, [0, 1]) and len(ids.unique()) == len(ids)
+    named = len(ids.unique()) == len(ids) and not (is_number(ids).all() and _has_fractions(ids))
+    return wide and named and not is_edge(table, 0, [0, 1])
 
 
 def _has_fractions(cells: Cells) -> bool:
@@ -92,9 +104,12 @@ def read_frame(frame: pd.DataFrame, name: str, options: Options) -> Network:
         indexed = has_id or not _counts_rows(frame)
         if options.source is not None or usual_ends(names, sure=indexed):
             return read_edge_table(Table.of_frame("the DataFrame", frame), name, options)
-        same = frame.index.is_unique and frame.columns.is_unique
-        if same and set(frame.index) == set(frame.columns) and len(frame):
-            return Network({name: Rows(frame.index, frame[frame.index].to_numpy())})
+        bare = isinstance(frame.columns, pd.RangeIndex) and options.kind is None
+        order = None if bare else matching_columns(frame.index, frame.columns, "The DataFrame")
+        if order is not None:
+            return Network({name: Rows(frame.index, frame.iloc[:, order].to_numpy())})
+        if bare and len(names) == len(frame):
+            raise InputError("What is the square DataFrame? Pass kind='graph' or kind='features'.")
         if not indexed and (len(names) < 5 or options.kind == "graph"):
             raise InputError(
                 f"Does the DataFrame with columns {listed(names)} hold edges or features? Pass "
@@ -123,7 +138,7 @@ def frame_by_node(frame: pd.DataFrame, options: Options) -> tuple[pd.Index, Tabl
 
 def read_node_table(path: Path, options: Options) -> tuple[pd.Index, Table]:
     """The ids and other columns of a file with one row a node."""
-    options = replace(options, sheet=None, sep=None)
+    options = replace(options, sheet=None, sep=None, id_column=options.id_column or None)
     if path.suffix.lower() not in (".xlsx", ".xlsm"):
         return by_node(read_delimited(path, options), options)
     tables = read_workbook(path, options)

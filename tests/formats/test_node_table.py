@@ -1,0 +1,104 @@
+"""Features, labels and adjacency matrices in tables."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mlc
+
+EDGES = "from,to\na,b\nb,c\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "node,x,y\nc,3,30.5\na,1,10\nb,2,20\n",
+        "Title\n\nx;y;ID\n3;30,5;c\n1;10;a\n2;20;b\n",
+        ",x,y,remark\nc,3,30.5,ok\na,1,10,\nb,2,20,fine\n",
+        "gene,x,y,class\nc,3,30.5,1\na,1,10,0\nb,2,20,0\n",
+        "c 3 30.5\na 1 10\nb 2 20\n",
+    ],
+)
+def test_features_are_joined_by_id(read, write, text):
+    data = read(EDGES, features=write(text, "f.csv"))
+    assert data.features.tolist() == [[1, 10], [2, 20], [3, 30.5]]
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("node,x\na,1\nb,2\na,3\n", "line 4.*'a' is on more than one row"),
+        ("node,x,y\na,1,\nb,2,2\n", "line 2.*'a'.*'y'"),
+        ("node,x\na,1\nb,about 2\nc,3\n", "line 3.*not a number"),
+        ("node,x\na,1\nb,2\nTotal,3\n", "line 4.*'Total'"),
+        ("node,x\n1,1\n2,2\n", "shares no id"),
+        ("node,x\na,red\nb,blue\n", "no column of numbers"),
+    ],
+)
+def test_bad_features(read, write, text, message):
+    with pytest.raises(mlc.InputError, match=f"f.csv.*{message}"):
+        read(EDGES, features=write(text, "f.csv"))
+
+
+def test_an_empty_or_missing_row_is_an_absent_node(read, write):
+    data = read(EDGES + "c,d\n", features=write("node,x,y\na,1,2\nb,,NA\nd,3,4\n", "f.csv"))
+    assert data.described[:, 0].tolist() == [True, False, False, True]
+
+
+def test_partly_matching_ids_are_warned_of(read, write):
+    with pytest.warns(mlc.DataWarning, match="'7'"):
+        read("from,to\n007,a\na,b\n", features=write("node,x\n7,1\na,2\nb,3\n", "f.csv"))
+
+
+def test_rows_without_ids_are_never_joined_by_order(read):
+    for options in [{"features": np.eye(3)}, {"labels": [0, 0, 1]}]:
+        with pytest.raises(mlc.InputError, match="no ids"):
+            read(EDGES, **options)
+
+
+def test_labels(read, write):
+    assert read(EDGES, labels=write("id,team\nc,4\nb,NA\na,2\n", "l.csv")).labels.tolist() == [
+        2,
+        -1,
+        4,
+    ]
+    assert read(EDGES, labels={"b": "Red", "a": "red"}).labels.tolist() == [0, 0, -1]
+    assert read(EDGES, labels=pd.Series([5, 6], ["c", "a"])).labels.tolist() == [6, -1, 5]
+    two = write("node,team,floor\na,1,7\nb,1,8\nc,2,8\n", "l.csv")
+    with pytest.raises(mlc.InputError, match="label_column="):
+        read(EDGES, labels=two)
+    assert read(EDGES, labels=two, label_column="floor").labels.tolist() == [7, 8, 8]
+
+
+def test_a_node_table_beside_edges_lists_nodes_and_is_used_only_on_request(write):
+    files = [write(EDGES), write("node,age,team\na,1,x\nb,2,x\nc,3,y\ng,4,y\n", "people.csv")]
+    data = mlc.read(files)
+    assert data.nodes.tolist() == list("abcg") and data.features is None and data.labels is None
+    data = mlc.read(files, features=["age", "team"], labels="team")
+    assert data.features.toarray()[3].tolist() == [4, 0, 1] and data.labels.tolist() == [0, 0, 1, 1]
+    with pytest.raises(mlc.InputError, match="'age', 'team'"):
+        mlc.read(files, labels="tema")
+
+
+def test_node_tables_alone_are_views_and_their_labels_no_feature(write):
+    files = [
+        write("id,x1,x2,class\na,0.5,0,1\nb,1,0,1\nc,9,9,2\n", "shape.csv"),
+        write("id,hue\nd,5\nb,1\na,0\n", "colour.csv"),
+    ]
+    data = mlc.read(files, n_neighbors=1)
+    assert data.layer_names == ["shape", "colour"] and data.view_sizes == [2, 1]
+    assert data.present.T.tolist() == [[True, True, True, False], [True, True, False, True]]
+    assert data.labels.tolist() == [1, 1, 2, -1]
+
+
+def test_adjacency_matrix(read, edges):
+    text = "Title\n,c,A,b\na,0,0,2\nb,3,2,\nc,0,0,3\n"
+    assert edges(read(text)) == {("edges", "a", "b"): 2, ("edges", "b", "c"): 3}
+    with pytest.raises(mlc.InputError, match="'Total' on one axis only"):
+        read(text + "Total,3,2,5\n")
+
+
+def test_bare_matrix(read, edges):
+    data = read("0,2,0\n2,0,3\n0,3,0\n", id_column=False)
+    assert edges(data) == {("edges", "1", "2"): 2, ("edges", "2", "3"): 3}
+    assert read("x,y\n1,2\n3,4\n5,6\n", id_column=False, n_neighbors=1).features.shape == (3, 2)

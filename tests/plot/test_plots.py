@@ -1,0 +1,79 @@
+import io
+
+import matplotlib
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.text import Text
+
+import mlc
+
+matplotlib.use("agg")
+BAD_MATHS = r"$\nosuch{$"
+
+
+@pytest.fixture(autouse=True)
+def closed():
+    yield
+    plt.close("all")
+
+
+def example(n):
+    planted = mlc.datasets.planted(n, 3, inside=[0.9, 0.0], degree=4)
+    data = mlc.Multilayer(
+        dict(zip([BAD_MATHS, "b"], planted.layers, strict=True)), labels=planted.labels
+    )
+    tried = pd.DataFrame({"n_clusters": [1, 2, 3, 4], "score": [0, 5, 9, 8]})
+    Y = np.eye(3)[data.labels] + np.random.default_rng(0).normal(0, 0.1, (n, 3))
+    return data, mlc.Clustering(
+        data.labels, Y, np.array([0.8, 0.2]), {BAD_MATHS: 0.5 ** np.arange(20)},
+        details={"k_evidence": tried}, nodes=data.nodes, layer_names=data.layer_names,
+    )  # fmt: skip
+
+
+def test_every_plot_draws_on_the_given_axes_and_stays_small_at_100_000_nodes():
+    data, result = example(100_000)
+    figure, ax = plt.subplots(2, 4)
+    ax = ax.ravel()
+    assert list(mlc.plot.layers(data, result, ax=ax[:2])) == list(ax[:2])
+    assert mlc.plot.adjacency(data, result, layer=0, ax=ax[2]) is ax[2]
+    assert (
+        mlc.plot.confusion(np.array([BAD_MATHS, "u", "v"])[data.labels], result, ax=ax[3]) is ax[3]
+    )
+    for name, panel in zip(
+        ["embedding", "layer_weights", "convergence", "evidence"], ax[4:], strict=True
+    ):
+        assert getattr(mlc.plot, name)(result, ax=panel) is panel
+    figure.savefig(drawing := io.BytesIO(), format="svg")  # typesetting BAD_MATHS would raise
+    assert drawing.tell() < 2e6
+    assert sum("nosuch" in text.get_text() for text in figure.findobj(Text)) >= 5
+    assert "2,000 of" in ax[0].get_title() and "10,000 of 100,000" in ax[4].get_title()
+
+
+def test_adjacency_is_the_matrix_sorted_by_cluster_and_joined_by_id():
+    data, result = example(30)
+    order = np.argsort(data.labels[::-1], kind="stable")
+    backwards = data.take(np.arange(30)[::-1])
+    image = mlc.plot.adjacency(backwards, result, layer="b").images[0].get_array()
+    assert np.array_equal(image, backwards.take(order).layers[1].toarray())
+
+
+def test_layers_colour_by_cluster_and_draw_every_edge_of_a_small_graph():
+    data, result = example(30)
+    lines, points = mlc.plot.layers(data, result)[0].collections
+    assert len(lines.get_segments()) == data.layers[0].nnz // 2
+    assert np.unique(points.get_facecolors(), axis=0, return_counts=True)[1].tolist() == [10] * 3
+    assert len(mlc.plot.layers(data)) == len(mlc.plot.layers(mlc.Star([np.eye(30)] * 2))) == 2
+
+
+def test_confusion_skips_unknown_classes_but_not_unplaced_nodes():
+    ax = mlc.plot.confusion([5, 5, 6, 6, -1], [1, 1, 0, -1, 0])
+    assert ax.images[0].get_array().sum() == 4
+    assert sorted(label.get_text() for label in ax.get_xticklabels()) == ["-1", "0", "1"]
+
+
+@pytest.mark.parametrize("name", ["embedding", "layer_weights", "convergence", "evidence"])
+def test_a_result_without_that_part(name):
+    with pytest.raises(mlc.InputError):
+        getattr(mlc.plot, name)(mlc.Clustering(np.zeros(3, int)))
