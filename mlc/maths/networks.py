@@ -50,6 +50,24 @@ def dense_network(
     return nn.Sequential(*layers[:-1]).float()
 
 
+@torch.no_grad()
+def centre_units(network: nn.Sequential, X: torch.Tensor) -> None:
+    """Shift the biases of the layers after the first so that each unit has mean 0 on X.
+
+    Its kink then lies among the data. Otherwise most deep units start out linear, and training
+    waits long before it bends a border.
+
+    >>> network, X = dense_network([2, 8, 3]), torch.rand(5, 2)
+    >>> centre_units(network, X)
+    >>> bool(network(X).mean(dim=0).abs().max() < 1e-6)
+    True
+    """
+    for depth, layer in enumerate(network):
+        if depth and isinstance(layer, nn.Linear):
+            layer.bias -= layer(X).mean(dim=0)
+        X = layer(X)
+
+
 class GraphPReLU(nn.PReLU):
     """H ↦ PReLU(ÂH). After a linear layer it makes a graph convolution, on all nodes at once.
 
@@ -93,10 +111,11 @@ def amsgrad(network: nn.Module, learning_rate: float) -> Callable[[torch.Tensor]
     def descend(cost: torch.Tensor) -> None:
         found = torch.autograd.grad(cost, weights, materialize_grads=True)
         gradients = [torch.empty_like(w).copy_(g) for w, g in zip(weights, found, strict=True)]
-        with torch.no_grad():
+        with torch.no_grad():  # eps is tiny so that the units of the cost do not matter
             adam(
                 weights, gradients, means, squares, peaks, counts, fused=True, amsgrad=True,
-                beta1=0.9, beta2=0.999, lr=learning_rate, weight_decay=0, eps=1e-8, maximize=False,
+                beta1=0.9, beta2=0.999, lr=learning_rate, eps=1e-16,
+                weight_decay=0, maximize=False,
             )  # fmt: skip
 
     return descend

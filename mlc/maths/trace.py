@@ -63,5 +63,5 @@ def batch_operator(values: Tensor, rows: Tensor) -> Product:
     spread, axes = torch.linalg.eigh(rows.double().T @ rows.double())
     # The nearest orthonormal matrix; an eigenvector that the batch all but misses is left small.
     V = rows.double() @ ((axes / spread.clamp(min=1e-3 * spread[-1] + 1e-100).sqrt()) @ axes.T)
-    top = values[-1]
+    top = values[-1] + 1e-9  # where all r are equal, they must still beat what lies outside them
     return lambda Y: top * Y.double() - V @ ((top - values)[:, None] * (V.T @ Y.double()))

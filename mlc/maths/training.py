@@ -1,5 +1,8 @@
 """OrthoNet's Algorithm 1: train a network to span L's lowest eigenvectors. It loads torch."""
 
+from collections.abc import Iterator
+from itertools import repeat
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -10,10 +13,10 @@ from mlc.base.errors import ConvergenceWarning, InputError, warn
 from mlc.maths.eigen import lowest_eigenpairs
 from mlc.maths.networks import amsgrad, as_tensor
 from mlc.maths.operators import Operator
-from mlc.maths.trace import batch_operator, cholesky_factor, implicit_trace
+from mlc.maths.trace import Product, batch_operator, implicit_trace
 
-WINDOW = 10  # steps between two looks at the span of Y
-PROBE_NODES = 2000  # with minibatches, the span is watched on this many nodes
+WINDOW = 30  # steps over which the cost is averaged
+SOLVED = 1e-3  # an excess this far below the first needs no more steps
 
 
 def train(
@@ -22,60 +25,70 @@ def train(
     L: Operator,
     k: int,
     *,
-    batch_size: int,
+    batch_size: int | None,
     learning_rate: float,
     max_iter: int,
     tol: float,
     progress: bool = False,
     seed: int = 0,
-) -> dict[str, Array]:
+) -> Array:
     """Minimise J = Tr((YᵀY)⁻¹YᵀLY) over the weights, where Y = network(X) has k columns.
 
-    It stops when the span of Y turns by less than `tol` in `WINDOW` steps, measured as the mean
-    squared sine of the principal angles. Returns each step's "cost" and each window's "turn".
+    With `batch_size=None` each step takes all nodes and one product with L. Otherwise it takes a
+    random batch, which sees L through a few more than k of its eigenpairs (`batch_operator`).
+
+    The excess is J minus its lower bound, the sum of the k lowest eigenvalues. Training stops once
+    `WINDOW` steps cut the mean excess by less than the share `tol`: what the features explain
+    easily is then learnt, and the rest would be memorised. Returns J at each step.
 
     >>> from mlc.maths.networks import dense_network
     >>> L, options = Operator.of(np.diag([1.0, 2, 3])), dict(learning_rate=0.1, max_iter=200, tol=0)
-    >>> train(dense_network([3, 1]), np.eye(3), L, 1, batch_size=3, **options)["cost"][-1].round(1)
-    np.float64(1.0)
+    >>> print(train(dense_network([3, 1]), np.eye(3), L, 1, batch_size=3, **options)[-1].round(1))
+    1.0
     """
-    n, device = L.n, next(network.parameters()).device
-    rng = np.random.default_rng(seed)
-    whole = batch_size >= n
-    probe = as_tensor(X if whole else X[rng.permutation(n)[: max(PROBE_NODES, 10 * k)]], device)
-    if not whole:
-        values, U = map(torch.from_numpy, lowest_eigenpairs(L, min(2 * k, n), seed=seed))
+    device = next(network.parameters()).device
+    if tol or batch_size:
+        values, U = lowest_eigenpairs(L, min(k + max(2, k // 4), L.n), seed=seed)
+    if batch_size:
+        batches = _minibatches(X, values, U, batch_size, device, seed)
+    else:
+        batches = _all_nodes(X, L, device)
+    descend, costs = amsgrad(network.train(), learning_rate), []
+    with trange(1, max_iter + 1, disable=not progress, desc="OrthoNet") as steps:
+        for step, (inputs, times_L) in zip(steps, batches, strict=False):
+            cost = implicit_trace(_outputs(network, inputs, k), times_L)
+            descend(cost)
+            costs.append(cost.item())
+            if tol and step % WINDOW == 0 and _settled(np.array(costs) - values[:k].sum(), tol):
+                return np.array(costs)
+    if tol:
+        message = f"OrthoNet had not settled after {max_iter} steps; raise max_iter or tol."
+        warn(message, ConvergenceWarning)
+    return np.array(costs)
 
+
+def _settled(excess: Array, tol: float) -> bool:
+    means = excess.reshape(-1, WINDOW).mean(axis=1)
+    if len(means) < 2:
+        return False
+    return bool(means[-1] > (1 - tol) * means[-2] or means[-1] <= SOLVED * excess[0])
+
+
+def _all_nodes(X: Matrix, L: Operator, device: torch.device) -> Iterator[tuple[Tensor, Product]]:
     def product(Y: Tensor) -> Tensor:
         return L.product(Y.contiguous()) if L.device else torch.from_numpy(L @ Y.numpy())
 
-    descend = amsgrad(network, learning_rate)
-    costs, turns, before = [], [], None
-    with trange(max_iter, disable=not progress, desc="OrthoNet") as steps:
-        for step in steps:
-            if step % WINDOW == 0 and tol:
-                with torch.no_grad():
-                    Y = _outputs(network.eval(), probe, k).double()
-                Q = torch.linalg.solve_triangular(cholesky_factor(Y), Y.T, upper=False).T
-                if before is not None:
-                    turns.append(float((Q - before @ (before.T @ Q)).square().sum() / k))
-                    if turns[-1] < tol:
-                        break
-                before = Q
-            if whole:
-                inputs, times_L = probe, product
-            else:
-                rows = rng.choice(n, batch_size, replace=False)
-                inputs = as_tensor(X[rows], device)
-                times_L = batch_operator(values.to(device), U[rows].to(device))
-            cost = implicit_trace(_outputs(network.train(), inputs, k), times_L)
-            descend(cost)
-            costs.append(cost.item())
-        else:
-            if tol:
-                message = f"OrthoNet had not settled after {max_iter} steps; raise max_iter or tol."
-                warn(message, ConvergenceWarning)
-    return {"cost": np.array(costs), "turn": np.array(turns)}
+    return repeat((as_tensor(X, device), product))
+
+
+def _minibatches(
+    X: Matrix, values: Array, U: Array, size: int, device: torch.device, seed: int
+) -> Iterator[tuple[Tensor, Product]]:
+    rng, spectrum = np.random.default_rng(seed), torch.tensor(values, device=device)
+    while True:
+        rows = rng.choice(len(U), min(size, len(U)), replace=False)
+        vectors = torch.tensor(U[rows], device=device)
+        yield as_tensor(X[rows], device), batch_operator(spectrum, vectors)
 
 
 def _outputs(network: nn.Module, X: Tensor, k: int) -> Tensor:

@@ -1,6 +1,7 @@
 """OrthoNet: a network on the node features, trained on the merged layers."""
 
 import copy
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 HIDDEN = (400, 200, 100)
-FULL_BATCH_NODES = 5000
+BATCH_NODES = 256
 
 
 @method(needs="features")
@@ -34,10 +35,10 @@ def orthonet(
     shift: float | None = None,
     step: float | None = None,
     network: "str | nn.Module" = "dense",
-    batch_size: int | None = None,
+    batch_size: int | str = "auto",
     learning_rate: float = 1e-3,
-    max_iter: int = 500,
-    tol: float = 0.01,
+    max_iter: int = 2000,
+    tol: float = 0.1,
     device: str | None = None,
     progress: bool = False,
     seed: int = 0,
@@ -54,13 +55,15 @@ def orthonet(
     network : "dense", the paper's PReLU layers 400-200-100-K; "graph", the same with graph
         convolutions, always on all nodes at once; or a torch module from
         M features to K outputs, of which a copy is trained.
-    batch_size : nodes a step. By default all of them up to 5,000, which is the paper's Algorithm 1,
-        and beyond that 512 or 10 a cluster. A minibatch sees L through its 2K lowest eigenpairs
-        (`mlc.maths.trace.batch_operator`), so the cost of a step does not grow with the graph.
+    batch_size : "all" is the paper's Algorithm 1, with all nodes and a product with L at each
+        step. A number of nodes makes minibatches, which see L through its lowest eigenpairs, so a
+        step costs the same on any graph (`mlc.maths.trace.batch_operator`). "auto" is 256 nodes,
+        or 5 a cluster if that is more.
     learning_rate, max_iter : the step length of AMSGrad, and the most steps to take.
-    tol : stop when ten steps turn the span of Y by less than this mean squared sine; 0 never does.
+    tol : stop when 30 steps close less than this share of the gap from the cost to its lower
+        bound; with 0, take all `max_iter` steps.
 
-    `history` holds the "cost" of each step and the "turn" of each ten.
+    `history` holds the "cost" of each step.
 
     M. El Gheche, G. Chierchia, P. Frossard, OrthoNet: Multilayer Network Data Clustering, §V.
 
@@ -86,14 +89,14 @@ def orthonet(
         )
     graph = data if linked.all() else data.take(linked)
     convolves = isinstance(network, str) and network == "graph"
-    batch_size = _batch_size(batch_size, graph.n_nodes, n_clusters, convolves)
+    size = _batch_size(batch_size, n_clusters, convolves)
     X, from_features = network_inputs(graph.views)
     with seeded(seed, where):
-        f = _network(network, X.shape[1], n_clusters, graph).to(where)
+        f = _network(network, X, n_clusters, graph).to(where)
         options: dict[str, Any] = {"laplacian": laplacian, "shift": shift, "step": step}
         L = merge(graph.layers, n_clusters, mean, **options, device=device, seed=seed)
-        history = train(
-            f, X, L, n_clusters, batch_size=batch_size, learning_rate=learning_rate,
+        costs = train(
+            f, X, L, n_clusters, batch_size=size, learning_rate=learning_rate,
             max_iter=max_iter, tol=tol, progress=progress, seed=seed,
         )  # fmt: skip
     steps = from_features(network_steps(f))
@@ -107,31 +110,34 @@ def orthonet(
     return Clustering(
         pairwise_distances_argmin(Y, centres),
         embedding=Y,
-        history=history,
+        history={"cost": costs},
         predictor=Predictor(X.shape[1], steps, centres, names),
     )
 
 
-def _batch_size(asked: int | None, n: int, k: int, convolves: bool) -> int:
-    if asked is None:
-        return n if convolves or n <= FULL_BATCH_NODES else max(512, 10 * k)
-    size = check_count("batch_size", asked, min(4 * k, n))  # fewer rows fit any 2K eigenvectors
-    if convolves and size < n:
+def _batch_size(asked: int | str, k: int, convolves: bool) -> int | None:
+    if isinstance(asked, str):
+        check_choice("batch_size", asked, ["auto", "all"])
+        return None if convolves or asked == "all" else max(BATCH_NODES, 5 * k)
+    if convolves:
         raise InputError('network="graph" needs all nodes at once; leave batch_size out.')
-    return size
+    return check_count("batch_size", asked, 4 * k)  # on fewer rows, any Y fits the eigenvectors
 
 
-def _network(network: "str | nn.Module", m: int, k: int, graph: Multilayer) -> "nn.Module":
+def _network(network: "str | nn.Module", X: Matrix, k: int, graph: Multilayer) -> "nn.Module":
     import torch
 
-    from mlc.maths.networks import GraphPReLU, dense_network
+    from mlc.maths.networks import GraphPReLU, as_tensor, centre_units, dense_network
 
     if not isinstance(network, torch.nn.Module):
         check_choice("network", network, ["dense", "graph"])
+        sizes = [X.shape[1], *HIDDEN, k]
         if network == "dense":
-            return dense_network([m, *HIDDEN, k])
-        W = mean_graph(graph.layers)
-        return dense_network([m, *HIDDEN, k], lambda: GraphPReLU(W))
+            built, X = dense_network(sizes), X[torch.randperm(X.shape[0])[:1000].numpy()]
+        else:
+            built = dense_network(sizes, partial(GraphPReLU, mean_graph(graph.layers)))
+        centre_units(built, as_tensor(X, torch.device("cpu")))
+        return built
     f = copy.deepcopy(network).float()
     if not any(weight.requires_grad for weight in f.parameters()):
         raise InputError("network has no weights to train; pass a module with some.")
