@@ -33,7 +33,12 @@ class Fit:
     @property
     def doubt(self) -> float:
         """By how much a rival must lead: the sampling error, and a term for the model's misfit."""
-        return float(np.sqrt(2 * self.gains.sum()) + self.gains @ (np.sqrt(self.dispersions) - 1))
+        return self.error + float(self.gains @ np.minimum(np.sqrt(self.dispersions) - 1, 2))
+
+    @property
+    def error(self) -> float:
+        """The standard deviation of the evidence, were the model true."""
+        return float(np.sqrt(2 * self.gains.sum()))
 
 
 class BlockModel:

@@ -8,28 +8,30 @@ import pandas as pd
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from mlc.base.arrays import Sparse, as_csr
+from mlc.base.arrays import Array, Sparse, as_csr
 from mlc.base.graphs import knn_graph
 from mlc.base.views import is_counts
 from mlc.maths.blockmodel import BlockModel, Fit
 from mlc.maths.laplacians import degrees
 from mlc.maths.profiles import Profiles
-from mlc.maths.proposals import Embedding, floored, one_step, reread, smoothed, two_step
+from mlc.maths.proposals import Embedding, floored, one_step, reread, smoothed, two_step, vote
 from mlc.maths.witnesses import Counts, Links, Points, Witness
 from mlc.types import Multilayer
 
-FAMILIES = ("sum", "features", "two-step", "single", "reweighted")
-PLAIN = ("sum", "features")  # these choose nothing among the layers, so they are trusted first
+FAMILIES = ("sum", "features", "vote", "two-step", "single", "reweighted")
+PLAIN = FAMILIES[:3]  # these choose nothing among the layers, so they are trusted first
 TRIAL_STEPS = 3
 LARGE = 20_000  # nodes, above which challengers get less time
 
 
 class Candidate(NamedTuple):
-    """A proposal from one of `FAMILIES`, after a few steps of refinement."""
+    """A proposal from one of `FAMILIES`: as `proposed`, and its `fit` after a few steps."""
 
     name: str
     family: str
     embedding: Embedding
+    proposed: Array
+    proposed_evidence: float
     fit: Fit
 
 
@@ -96,10 +98,22 @@ class Contest:
             *zip(*pairs, *(features.witnesses if features else []), strict=True)
         )
 
-    def enter(self, name: str, family: str, embedding: Embedding, k: int) -> Candidate:
+    def enter(
+        self,
+        name: str,
+        family: str,
+        embedding: Embedding,
+        k: int,
+        *,
+        rough: bool = False,
+        steps: int = TRIAL_STEPS,
+    ) -> Candidate:
         """Round an embedding to k clusters, refine them briefly, and judge them."""
-        fit = self.model.judge(embedding.partition(k, self.seed), k)
-        return Candidate(name, family, embedding, self.model.refine(fit, TRIAL_STEPS))
+        labels = embedding.rough_partition(k) if rough else embedding.partition(k, self.seed)
+        fit = self.model.judge(labels, k)
+        return Candidate(
+            name, family, embedding, labels, fit.evidence, self.model.refine(fit, steps)
+        )
 
     def run(
         self, k: int, families: Collection[str] = FAMILIES, entered: Collection[Candidate] = ()
@@ -126,6 +140,8 @@ class Contest:
             W = sum(over[1:], over[0]) if over else self.total
             if (X := self.features.profiles.X).shape[1] > k:  # else there is no noise to shed
                 yield "features smoothed over the graph", smoothed(X, W)
+        elif family == "vote" and any(c.family == "features" for c in found):
+            yield "vote of the sum and the features", vote([c.fit.posterior for c in found])
         elif family == "two-step" and linked:
             layers = [self.layers[s] for s in linked]
             yield "two-step walks", two_step(layers, k, steps=8 if large else 30, seed=seed)
@@ -150,25 +166,27 @@ class Contest:
     def scan(self, most: int, families: Collection[str] = FAMILIES) -> pd.DataFrame:
         """A score for each number of clusters from 1 to `most`: evidence × gapᵐ.
 
-        The gap is 1 − λₖ / λₖ₊₁. Where the model fits, the misfit m = 1 − 1/dispersion is 0 and
+        The gap is 1 − λₖ / λₖ₊₁. Where the model fits, m = min(dispersion − 1, 1) is 0 and
         the evidence decides alone. Where it does not, as along a curve, every further cut adds
         evidence, and only the gap tells a boundary from a cut. The embedding is the one that wins
         at a few trial values, and the scan ends at about twice the best of those.
         """
-        trials = sorted({min(k, most) for k in (2, 4, 8, 16, most)})
-        entries = [
-            c for c in self.run(min(most + 1, self.n), families) if c.embedding.values is not None
-        ]
-        winners = [
-            winner([self.enter(c.name, c.family, c.embedding, k) for c in entries]) for k in trials
-        ]
-        lead = max(winners, key=lambda c: c.fit.evidence)
+        entries: list[Candidate] = []
+        trials: dict[int, list[Candidate]] = {k: [] for k in (2, 4, 8, 16, most) if k <= most}
+        for family in (f for f in FAMILIES if f in families and f != "vote"):
+            for name, Y in list(self._propose(family, min(most + 1, self.n), entries)):
+                for k in trials if Y.values is not None else ():
+                    trials[k].append(self.enter(name, family, Y, k, rough=True, steps=0))
+            entries = max(trials.values(), key=lambda cs: winner(cs).fit.evidence)
+        lead = winner(entries)
         ks = np.arange(2, min(2 * lead.fit.posterior.shape[1] + 4, most) + 1)
-        fits = [self.enter(lead.name, lead.family, lead.embedding, k).fit for k in ks]
-        evidence = np.array([fit.evidence for fit in fits])
-        best, S = fits[evidence.argmax()], len(self.layers)
-        gains = best.gains[:S]
-        misfit = gains @ (1 - 1 / best.dispersions[:S]) / (gains.sum() or 1)
+        evidence, misfits, S = np.zeros(len(ks)), [], len(self.layers)
+        for k in ks:
+            fit = self.enter(lead.name, lead.family, lead.embedding, k, rough=True).fit
+            evidence[k - 2], gains = fit.evidence, fit.gains[:S]
+            misfits.append(gains @ (fit.dispersions[:S] - 1) / (gains.sum() or 1))
+        # The features' own graph is no witness, but a graph of neighbours never fits.
+        misfit = 1 if lead.family == "features" else min(float(np.median(misfits)), 1)
         values = np.maximum(np.asarray(lead.embedding.values), 1e-6)
         gaps = 1 - values[ks - 1] / values[ks]
         score = np.where(evidence > 0, evidence * gaps**misfit, evidence)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import scipy.linalg
 import scipy.sparse as sp
 
 from mlc.base.arrays import Array, Sparse, reciprocal
@@ -41,6 +42,15 @@ class Embedding(NamedTuple):
         labels = np.full(len(Y), -1)
         labels[said] = k_means(Y[said], k, seed=seed, n_init=3)[0]
         return labels
+
+    def rough_partition(self, k: int) -> Array:
+        """The nearest of k rows that a pivoted QR picks: far cheaper, for trying many k."""
+        Y = self.rows[:, :k]
+        pivots = scipy.linalg.qr(Y.T.astype(np.float32), mode="r", pivoting=True)[1][:k]
+        Y = unit_rows(Y)
+        labels = np.abs(Y @ scipy.linalg.polar(Y[pivots].T)[0]).argmax(axis=1)
+        centres = unit_rows(np.eye(k)[labels].T @ Y)
+        return np.where(Y.any(axis=1), (Y @ centres.T).argmax(axis=1), -1)
 
 
 def reread(W: Sparse, reading: str = "logarithms") -> Sparse:
@@ -113,6 +123,16 @@ def smoothed(X: Array, W: Sparse) -> Embedding:
     for _ in range(SMOOTHING_STEPS):
         X = np.where(moving > 0, X / 2, X) + moving * (W @ X)
     return Embedding(X)
+
+
+def vote(memberships: Sequence[Array]) -> Embedding:
+    """The K leading singular directions of several N × K memberships: what they agree on.
+
+    >>> vote([np.eye(2)[[0, 0, 1]], np.eye(2)[[1, 1, 0]]]).rows.shape
+    (3, 2)
+    """
+    H = np.hstack([Q * reciprocal(np.sqrt(Q.sum(axis=0))) for Q in memberships])
+    return Embedding(H @ np.linalg.eigh(H.T @ H)[1][:, -memberships[0].shape[1] :])
 
 
 def _solve(L: Operator, k: int, linked: Array, steps: int, seed: int) -> Embedding:

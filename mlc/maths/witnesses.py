@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from mlc.base.arrays import Array, Sparse, reciprocal
+from mlc.maths.operators import multiplier
 
 SHRINKAGE = 0.3  # of a view's covariance, towards a sphere
 
@@ -17,7 +18,7 @@ SHRINKAGE = 0.3  # of a view's covariance, towards a sphere
 class Statement(NamedTuple):
     """What one witness says of a partition."""
 
-    gain: float  # in nats, less one for each parameter fitted
+    gain: float  # in nats, less a charge for the parameters fitted
     field: Array  # N × K: the log-likelihood of each node in each cluster, up to a constant a row
     dispersion: float = 1.0  # 1 where the model fits, and more where it does not
     pull: float = 0.0  # the log-odds that an edge adds for its ends to share a cluster
@@ -29,20 +30,20 @@ class Links:
     With E[a, b] the weight between clusters a and b, and Ē what the degrees alone would give, the
     best ω is E / Ē, which gains ½ Σ E log ω. All is divided by φ, the variance of the weight from
     a node to a cluster over the variance that the model predicts (a quasi-likelihood). That takes
-    away the layer's units, and discounts edges that only repeat one another.
+    away the layer's units, and discounts edges that only repeat one another. Each free entry
+    of ω is charged ½ log(1 + E[a, b] / φ), as in the Bayesian information criterion.
 
     B. Karrer, M. Newman, Stochastic blockmodels and community structure in networks, 2011.
 
     >>> import scipy.sparse as sp
     >>> triangles = Links(sp.csr_array(np.kron(np.eye(2), 1 - np.eye(3))))
     >>> Z = np.eye(2)[[0, 0, 0, 1, 1, 1]]
-    >>> round(triangles(Z, Z).gain, 2)  # 6 log 2 / 0.6 − 1
-    5.93
+    >>> round(triangles(Z, Z).gain, 2)  # 6 log 2 / 0.6
+    6.93
     """
 
     def __init__(self, W: Sparse) -> None:
-        self.W = W.astype(np.float32, copy=False)
-        self.degrees = self.W.sum(axis=1)
+        self.times, self.degrees = multiplier(W), W.sum(axis=1)
         self.present = self.degrees > 0
         # The least φ: variance over mean of the weights of all pairs, or 1 − density if binary.
         w, n = W.data.astype(float), np.count_nonzero(self.degrees)
@@ -50,7 +51,7 @@ class Links:
         self.least = max(size - w.sum() / max(n * (n - 1), 1), 0.1 * size)
 
     def __call__(self, Z: Array, Q: Array) -> Statement:
-        counts = self.W @ Z
+        counts = self.times(Z)
         E = (Z.T @ counts).astype(float)
         volumes = E.sum(axis=1)
         chance = np.outer(volumes, volumes) / (volumes.sum() or 1)
@@ -59,10 +60,10 @@ class Links:
         seen = np.einsum("ij,ij->i", residuals, residuals) @ reciprocal(self.degrees)
         predicted = self.present.astype(Z.dtype) @ Z @ (1 - (shares**2).sum(axis=1))
         phi = max((seen + self.least) / (predicted + 1), self.least)
-        k = np.count_nonzero(volumes)
-        gain = xlogy(E, E * reciprocal(chance)).sum() / (2 * phi) - k * (k - 1) / 2
+        charge = np.log1p(np.triu(E, 1) / phi).sum() / 2
+        gain = xlogy(E, E * reciprocal(chance)).sum() / (2 * phi) - charge
         log_omega = np.log((E + 0.5) / (chance + 0.5)) / phi
-        field = (counts if Q is Z else self.W @ Q) @ log_omega.astype(Z.dtype)
+        field = (counts if Q is Z else self.times(Q)) @ log_omega.astype(Z.dtype)
         inside, expected = np.trace(E) + 0.5, np.trace(chance) + 0.5
         odds = inside / expected * (E.sum() + 1 - expected) / (E.sum() + 1 - inside)
         return Statement(gain.item(), field, phi / self.least, np.log(odds) / phi)

@@ -30,12 +30,12 @@ def auto(
 ) -> Clustering:
     """Maximise the evidence Σₛ gainₛ − cost over a few spectral partitions, and refine the best.
 
-    gainₛ is the log-likelihood that the partition adds in layer or view s, under a
-    degree-corrected block model of its own (`mlc.maths.witnesses`), and the cost is that of naming
-    every node's cluster. The `candidates` are the "sum" of the layers, which is always tried, the
-    "features", "two-step" walks, each "single" layer, and a sum "reweighted" by what the best of
-    those found. The winner gets up to `max_iter` more steps of mean-field EM. Without `n_clusters`
-    it chooses from 1, which means no cluster structure, to `max_clusters`.
+    gainₛ is the log-likelihood that the partition adds in layer or view s, under a model of its
+    own (`mlc.maths.witnesses`), and the cost is that of naming every node's cluster. The
+    `candidates` are the "sum" of the layers, which is always tried, the "features", a "vote" of
+    those, "two-step" walks, each "single" layer, and a sum "reweighted" by what the best so far
+    found. The winner gets up to `max_iter` more steps of mean-field EM. Without `n_clusters` it
+    chooses from 1, which means no cluster structure, to `max_clusters`.
 
     `layer_weights` are the layers' shares of the gain, and `confidence` is the model's probability
     of a node's cluster. `details` holds a "summary" in words, the "evidence" in nats, tables of
@@ -54,6 +54,8 @@ def auto(
     most = min(check_count("max_clusters", max_clusters, 2), data.n_nodes // 2)
     check_count("max_iter", max_iter, 0)
     features = Features(data, seed) if data.described.any() else None
+    if not (data.linked.any() or (features and features.witnesses)):
+        raise InputError("No layer has an edge and no feature varies: there is nothing to cluster.")
     details: dict[str, Any] = {}
     k = n_clusters or 1
     if n_clusters is None and most > 1:
@@ -80,8 +82,10 @@ def auto(
         [(c.name, c.fit.evidence, c is best) for c in found],
         columns=["candidate", "evidence", "chosen"],
     )
-    chosen = None if n_clusters else most
-    details["summary"] = " ".join(_summary(contest, found, fit, gains, chosen))
+    said = ["One cluster was asked for."] if n_clusters == 1 else []
+    if n_clusters is None:
+        said = _about_k(k, details.get("k_evidence"), max_clusters)
+    details["summary"] = " ".join(said + (_about_fit(contest, found, fit, gains) if k > 1 else []))
     weights = gains[data.layer_names].to_numpy()
     weights = weights if weights.any() else np.ones(len(weights))
     return Clustering(
@@ -118,21 +122,27 @@ def _everyone(contest: Contest, fit: Fit) -> tuple[Array, Array]:
     return labels, posterior[np.arange(len(labels)), labels]
 
 
-def _summary(
-    contest: Contest, found: list[Candidate], fit: Fit, gains: pd.Series, most: int | None
-) -> list[str]:
-    """What was decided, in sentences; `most` is the largest K tried, if K was not given."""
-    k = fit.posterior.shape[1]
-    if k == 1 and most is None:
-        return ["One cluster was asked for."]
-    if k == 1:
+def _about_k(k: int, table: pd.DataFrame | None, max_clusters: int) -> list[str]:
+    if k == 1 or table is None:
         return ["Found no cluster structure: no partition explains more than it costs to describe."]
-    said = [f"{'Chose' if most else 'Made'} {k} clusters, starting from: {winner(found).name}."]
-    if k == most and most < contest.n // 2:
+    said, score = [f"Chose {k} clusters."], table.set_index("n_clusters")["score"]
+    if k == max_clusters:
         said.append("That is the most it tried; raise max_clusters to look for more.")
+    elif table["evidence"].idxmax() != table["score"].idxmax():
+        rival = score.drop(k).idxmax()
+        if score[rival] > 0.7 * score[k]:
+            said.append(
+                f"The choice is not clear-cut: {rival} scores nearly as well, and the clusters may "
+                "be nested, or be cuts through a continuum."
+            )
+    return said
+
+
+def _about_fit(contest: Contest, found: list[Candidate], fit: Fit, gains: pd.Series) -> list[str]:
+    said = [f"The winning candidate of {len(found)} was: {winner(found).name}."]
     if fit.evidence <= 0:
         said.append(
-            "They explain less than they cost to describe, so there may be no cluster structure."
+            "The clusters explain less than they cost, so there may be no cluster structure."
         )
     elif len(gains) > 1:
         top = (gains / gains.sum()).nlargest(3)
@@ -143,15 +153,15 @@ def _summary(
             f"The edge weights did best {'as ' * (contest.reading == 'given')}{contest.reading}."
         )
     if singles := [c for c in found if c.family == "single"]:
-        single = max(singles, key=lambda c: c.fit.evidence)
-        alone = contest.model.judge(single.embedding.partition(k, contest.seed), k)
-        helped = fit.evidence - alone.evidence > np.sqrt(2 * fit.gains.sum()) and fit.evidence > 0
-        moved = 1 - scores(fit.labels, alone.labels)["accuracy"]
+        single = max(singles, key=lambda c: c.proposed_evidence)
+        alone = single.proposed_evidence
+        helped = fit.evidence > max(alone + fit.error, 0) and winner(found).family != "single"
+        moved = 1 - scores(fit.labels, single.proposed)["accuracy"]
+        name = single.name.removeprefix("layer ").removesuffix(" alone")
         said.append(
             f"Merging {'helped' if helped else 'did not clearly help'}: the best single layer, "
-            f"{single.name.removeprefix('layer ')}, differs on {moved:.0%} of the nodes and has "
-            f"{alone.evidence / contest.n:.2f} nats of evidence a node, against "
-            f"{fit.evidence / contest.n:.2f}."
+            f"{name}, differs on {moved:.0%} of the nodes and has {alone / contest.n:.2f} nats of "
+            f"evidence a node, against {fit.evidence / contest.n:.2f}."
         )
     if specks := np.count_nonzero(contest.specks):
         how = "by their features" if contest.features else "in the largest cluster, as a guess"
