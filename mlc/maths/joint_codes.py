@@ -6,7 +6,7 @@ With Fₛ the features of layer s, zᵢ column i of all the Zₛ stacked, and P 
         + δ Σᵢⱼ Gᵢⱼ ‖pᵢ − pⱼ‖² + ω/2 ‖G‖²,
 
 where each column of G lies on the simplex. F, Z, P, Q and E are S × N × N, and r is S × 1 × 1;
-they are all NumPy arrays or all torch tensors. The multipliers are kept divided by μ.
+they are all NumPy arrays or all torch tensors. A and B are the multipliers divided by μ.
 """
 
 from collections.abc import Iterator
@@ -105,9 +105,9 @@ def update_smooth_copy(target: Matrix, G: Matrix, delta: float, mu: float) -> Ma
     >>> update_smooth_copy(np.array([[[3.0, 0.0]]]), 1 - np.eye(2), 0.25, 1.0).ravel()
     array([2., 1.])
     """
-    A, i = (G + G.T) * (-2 * delta / mu), range(len(G))
-    A[i, i] += 1 - A.sum(axis=0)
-    inverse = scipy.linalg.inv(A) if isinstance(A, np.ndarray) else A.inverse()
+    M, i = (G + G.T) * (-2 * delta / mu), range(len(G))
+    M[i, i] += 1 - M.sum(axis=0)
+    inverse = scipy.linalg.inv(M) if isinstance(M, np.ndarray) else M.inverse()
     return target @ (inverse * (inverse > 1e-12))  # products of less underflow, which is slow
 
 
@@ -184,6 +184,32 @@ def update_graph(u: Matrix, xi: int | None = None) -> Matrix:
     return (G + (1 + nearest.sum(axis=1)) / nearest.shape[1]).clip(min=0)
 
 
+def learn_graph(P: Matrix, model: Model) -> tuple[Matrix, Matrix, float]:
+    """G for these codes under the model's rules, with the distances and the ω/δ behind it.
+
+    >>> model = Model(1.0, 1.0, 1.0, 10.0, 1, "rows", False, "exact", "safe", 1.0)
+    >>> learn_graph(np.array([[[0.0, 1.0, 3.0]]]), model)[0][:, 0]
+    array([0. , 0.9, 0.1])
+    """
+    distances = code_distances(P)
+    scale = float(
+        model.omega / model.delta if model.omega else neighbour_scale(distances, model.xi)
+    )
+    G = update_graph(distances / scale, model.xi if model.graph_rule == "paper" else None)
+    return G, distances, scale
+
+
+def equal_lengths(Z: Matrix) -> Matrix:
+    """The codes with their directions kept, and all lengths set to the mean length.
+
+    >>> equal_lengths(np.array([[[1.0, 0.0], [0.0, 3.0]]]))[0]
+    array([[2., 0.],
+           [0., 2.]])
+    """
+    lengths = _squares(Z, (0, 1)) ** 0.5
+    return Z * (lengths.mean() / lengths.clip(min=1e-20))
+
+
 def _nearest(distances: Matrix, count: int) -> Matrix:
     """Each node's distances to its nearest others, ascending."""
     ordered = np.sort(distances) if isinstance(distances, np.ndarray) else distances.sort().values
@@ -205,25 +231,23 @@ def iterate(F: Array, model: Model, device: str | None = None) -> Iterator[Step]
 
         sigma, Vt = (torch.tensor(X, device=torch_device(device)) for X in (sigma, Vt))
     Z = P = Q = E = 0 * Vt
-    U1, U2, G = 0 * Vt, 0 * Vt, Z[0]
+    A, B, G = 0 * Vt, 0 * Vt, Z[0]
     r = 0 * sigma[:, :1] + (1 if model.weight_rule == "equal" else 1 / len(Vt))
     mu, delta = float(model.mu), float(model.delta)
     balance = None if model.weight_rule == "paper" else float(_squares(sigma).max())
     while True:
         last = Z
-        Z, misfit = update_codes(sigma, Vt, E, r, (P - U1 + Q - U2) / 2, mu)
-        U1 += Z
-        U2 += Z
-        P = update_smooth_copy(U1, G, delta, mu)
-        Q = update_sparse_copy(U2, float(model.gamma / mu), model.groups, model.zero_diagonal)
+        Z, misfit = update_codes(sigma, Vt, E, r, (P - A + Q - B) / 2, mu)
+        A += Z
+        B += Z
+        P = update_smooth_copy(A, G, delta, mu)
+        Q = update_sparse_copy(B, float(model.gamma / mu), model.groups, model.zero_diagonal)
         E = update_noise(misfit, r, float(model.lam))
         errors = _squares(misfit - E)
         balance = balance or max(float(errors.max()), 1e-30)
         if model.weight_rule != "equal":
             r = update_weights(errors, balance)
-        distances = code_distances(P)
-        scale = float(model.omega / delta) if model.omega else neighbour_scale(distances, model.xi)
-        G = update_graph(distances / scale, model.xi if model.graph_rule == "paper" else None)
+        G, distances, scale = learn_graph(P, model)
         objective = (
             (r**2 / 2 * errors + balance * (1 - r) ** 2).sum()
             + model.lam * (_squares(E, (1,)) ** 0.5).sum()
@@ -240,9 +264,9 @@ def iterate(F: Array, model: Model, device: str | None = None) -> Iterator[Step]
         }
         yield Step(Z, G, r.ravel(), bool(r.max() < 0.01 or not Q.any()), record)
         last_mu, mu = mu, min(MAX_MU, GROWTH * mu)
-        for U, copy in ((U1, P), (U2, Q)):
-            U -= copy
-            U *= last_mu / mu
+        for multiplier, copy in ((A, P), (B, Q)):
+            multiplier -= copy
+            multiplier *= last_mu / mu
 
 
 def _squares(X: Matrix, axes: tuple[int, ...] = (1, 2)) -> Matrix:

@@ -8,7 +8,7 @@ from tqdm.auto import tqdm
 from mlc.base.errors import ConvergenceWarning, check_count, check_positive, warn
 from mlc.contract import method
 from mlc.maths.geodesics import geodesic_features
-from mlc.maths.joint_codes import Model, iterate
+from mlc.maths.joint_codes import Model, equal_lengths, iterate, learn_graph
 from mlc.maths.limits import MAX_NODES, check_dense_layers
 from mlc.maths.rounding import spectral_rounding
 from mlc.types import Clustering, Multilayer
@@ -31,6 +31,7 @@ def subspace(
     omega: float | None = None,
     xi: int = 20,
     graph_rule: str = "exact",
+    directions: bool = True,
     weight_rule: str = "safe",
     mu: float = 0.3,
     tol: float = 1e-4,
@@ -53,7 +54,7 @@ def subspace(
 
     `history` holds by iteration the "objective", the largest entries of |Z − P| ("residual_p"),
     of |Z − Q| ("residual_q") and of the "change" in Z, "omega" and the "weights" r. `details`
-    holds the "codes" and the "graph". The updates are in `mlc.maths.joint_codes`.
+    holds the "codes" and the last "graph". The updates are in `mlc.maths.joint_codes`.
 
     Sun, Ling, Ding, Luo, Computer Engineering 47(10), 2021, doi:10.19678/j.issn.1000-3428.0059629.
 
@@ -68,6 +69,8 @@ def subspace(
     zero_diagonal : forbid a node to take part in its own code.
     delta, omega, xi : δ and ω. By default each iteration sets ω for about ξ neighbours a node.
     graph_rule : "exact", or the "paper"'s formula for ξ neighbours, which can leave the simplex.
+    directions : learn the last G, which is clustered, from codes of equal length. Otherwise, as in
+        the paper, a few nodes with long codes can cut themselves off and take up the clusters.
     weight_rule : "safe" has Γ = maxₛ ‖Fₛ‖². The "paper" takes the largest squared error of the
         first iteration, which with a small `mu` drives r to 0. "equal" holds r at 1.
     mu, tol, max_iter : the first ADMM penalty, which then grows by half each iteration, until both
@@ -95,16 +98,18 @@ def subspace(
     records = []
     for step in tqdm(islice(steps, max_iter), desc="subspace", disable=not progress):
         records.append(step.record)
-        if max(step.record[name] for name in ("residual_p", "residual_q", "change")) < tol:
+        if settled := max(step.record[key] for key in ("residual_p", "residual_q", "change")) < tol:
             break
-    else:
+    del steps  # frees the iteration's arrays before the eigensolver needs its own
+    if not settled:
         warn(f"The codes still moved after {max_iter} steps; raise max_iter.", ConvergenceWarning)
-    if step.collapsed:
+    elif step.collapsed:
         warn(
             "The codes or the layer weights fell to 0, so the clusters mean little; lower lam or "
             'gamma, raise sigma, or use weight_rule="safe".'
         )
-    Z, G = (X if device is None else X.cpu().numpy() for X in (step.Z, step.G))
+    G = learn_graph(equal_lengths(step.Z), model)[0] if directions else step.G
+    Z, G = (X if device is None else X.cpu().numpy() for X in (step.Z, G))
     history = {name: np.array([record[name] for record in records]) for name in step.record}
     weights = np.zeros((len(records), data.n_layers))
     weights[:, used] = history["weights"]

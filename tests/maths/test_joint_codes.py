@@ -66,8 +66,8 @@ def test_the_sparse_copy_is_optimal(groups, axes, zero_diagonal):
 
 
 def test_the_noise_is_optimal():
-    noise = jc.update_noise(TARGET, R, 0.8)
-    assert_group_optimum(noise, R**2 * (TARGET - noise), 0.8, 1)
+    noise = jc.update_noise(TARGET, R, 0.2)
+    assert_group_optimum(noise, R**2 * (TARGET - noise), 0.2, 1)
 
 
 def test_the_weights_zero_the_gradient():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import scipy.linalg
 import scipy.sparse as sp
+from sklearn.metrics.pairwise import cosine_similarity
 
 import mlc
 from mlc.base.errors import ConvergenceWarning
@@ -49,6 +50,15 @@ def test_cliques_of_any_size_are_found(sizes):
     cliques = scipy.linalg.block_diag(*(np.ones((n, n)) for n in sizes))
     labels = subspace(mlc.Multilayer([cliques]), len(sizes)).labels
     assert np.array_equal(labels, np.repeat(range(len(sizes)), sizes))
+
+
+def test_the_graph_of_directions_ignores_the_lengths_of_codes():
+    """So each node's neighbours rank by cosine, which those of the paper's graph do not."""
+    for directions in (True, False):
+        details = subspace(DATA, 3, directions=directions).details
+        cosines = cosine_similarity(np.vstack(details["codes"]).T) - 2 * np.eye(60)
+        ranked = np.take_along_axis(details["graph"], cosines.argsort(axis=0), axis=0)
+        assert (np.diff(ranked, axis=0) > -1e-5).all() == directions
 
 
 def test_a_collapse_is_reported():
