@@ -17,7 +17,7 @@ from mlc.base.arrays import Array, Matrix, as_matrix, dense
 from mlc.base.errors import InputError, check_choice, check_count, warn
 
 TREE_COLUMNS, TREE_ROWS = 10, 2000  # a k-d tree wins up to so many columns, past so many rows
-BLOCK_ENTRIES = 4_000_000  # pairs that a thread compares at once
+BLOCK_ENTRIES = 1_000_000  # pairs that a thread compares at once
 COMMON = 1 / 16  # a sparse column fuller than this multiplies faster as a dense one
 
 
@@ -112,8 +112,8 @@ def _filled(X: Matrix) -> Array:
 def _exact_is_slow(X: Matrix) -> bool:
     """Compare rough costs in nanoseconds: of all pairs of rows, and of the descent."""
     filled = _filled(X)
-    pair = 1 + np.where(filled > COMMON, 0.04, 10 * filled**2).sum()
-    return pair * X.shape[0] ** 2 > 30e9 + X.size * (20_000 if sp.issparse(X) else 300)
+    pair = 2 + np.where(filled > COMMON, 0.07, 30 * filled**2).sum()
+    return pair * X.shape[0] ** 2 > 30e9 + X.size * (15_000 if sp.issparse(X) else 500)
 
 
 def _exact(X: Matrix, queries: Array, k: int, cosine: bool) -> Array:
@@ -132,8 +132,8 @@ def _exact(X: Matrix, queries: Array, k: int, cosine: bool) -> Array:
     rare = sp.csr_array(X[:, ~common])
     rare_columns = rare.T.tocsr()
 
-    def search(rows: Array) -> Array:
-        S, each = left[rows] @ right.T, np.arange(len(rows))[:, None]
+    def search(rows: Array, room: Array) -> Array:
+        S, each = np.matmul(left[rows], right.T, room[: len(rows)]), np.arange(len(rows))[:, None]
         if rare.nnz:
             P = rare[rows] @ rare_columns
             starts = np.repeat(each.ravel() * S.shape[1], np.diff(P.indptr))
@@ -144,9 +144,16 @@ def _exact(X: Matrix, queries: Array, k: int, cosine: bool) -> Array:
         run, place = np.divmod(_largest(S[each, best].reshape(len(rows), -1), k, size), width)
         return best[each, run] * width + place
 
-    blocks = np.array_split(queries, -(-len(queries) // max(BLOCK_ENTRIES // n, 64)))
-    with ThreadPoolExecutor(_openmp_effective_n_threads()) as pool, threadpool_limits(1, "blas"):
-        return np.vstack(list(pool.map(search, blocks)))
+    def work(thread: int) -> None:
+        room = np.empty((step, len(right)))  # fresh memory for each block would double the time
+        for start in range(thread * step, len(queries), threads * step):
+            found[start : start + step] = search(queries[start : start + step], room)
+
+    found = np.empty((len(queries), k), dtype=np.int64)
+    step, threads = min(max(BLOCK_ENTRIES // n, 64), n), _openmp_effective_n_threads()
+    with ThreadPoolExecutor(threads) as pool, threadpool_limits(1, "blas"):
+        list(pool.map(work, range(threads)))
+    return found
 
 
 def _largest(S: Array, k: int, size: Array) -> Array:
@@ -164,6 +171,9 @@ def _descend(X: Matrix, k: int, cosine: bool, seed: int) -> Array:
     from pynndescent import NNDescent
 
     points = sp.csr_matrix(X, dtype=np.float32) if sp.issparse(X) else X.astype(np.float32)
-    metric, kept = "cosine" if cosine else "euclidean", min(k + 10, X.shape[0])
+    metric, kept = (
+        "cosine" if cosine else "euclidean",
+        min(k + (5 if sp.issparse(X) else 10), X.shape[0]),
+    )
     index = NNDescent(points, metric, n_neighbors=kept, random_state=seed, n_jobs=1)
     return index.neighbor_graph[0]

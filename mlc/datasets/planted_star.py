@@ -20,8 +20,8 @@ def planted_star(
 ) -> Star:
     """Centre nodes in equal clusters and in random order, with one relation for each of `sizes`.
 
-    Type t has `sizes[t]` attribute nodes, of which number j belongs to cluster j mod K. A centre
-    node draws `links[t]` of them: with probability `noise[t]` from all, else from its own
+    Type s has `sizes[s]` attribute nodes, of which number j belongs to cluster j mod K. A centre
+    node draws `links[s]` of them: with probability `noise[s]` from all, else from its own
     cluster's. Repeated draws add up. One number for `links` or `noise` serves every type.
 
     >>> planted_star(100, 2, sizes=[10, 50], links=3, noise=[0.2, 1.0])
@@ -33,12 +33,12 @@ def planted_star(
         raise InputError(f"Pass one value of links and of noise, or {len(sizes)} as for sizes.")
     rng = np.random.default_rng(check_count("seed", seed, 0))
     labels, relations = rng.permutation(n) % k, {}
-    for t, (size, count, share) in enumerate(np.broadcast(sizes, links, noise)):
+    for s, (size, count, share) in enumerate(np.broadcast(sizes, links, noise)):
         m = check_count("sizes", size, k)
         if not 0 <= share <= 1:
             raise InputError(f"noise={share} is impossible; pass a share from 0 to 1.")
         i = np.repeat(np.arange(n), check_count("links", count))
         own = labels[i] + k * rng.integers((m - labels[i] + k - 1) // k)
         j = np.where(rng.random(len(i)) < share, rng.integers(m, size=len(i)), own)
-        relations[str(t)] = sp.csr_array((np.ones(len(i)), (i, j)), (n, m))
+        relations[str(s)] = sp.csr_array((np.ones(len(i)), (i, j)), (n, m))
     return Star(relations, labels=labels)

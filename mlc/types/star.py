@@ -9,7 +9,9 @@ import pandas as pd
 import scipy.sparse as sp
 
 from mlc.base.arrays import Array, Sparse, as_csr, as_weights
-from mlc.base.errors import InputError, check_choice
+from mlc.base.errors import InputError, check_choice, check_count
+from mlc.base.views import is_counts
+from mlc.types.display import as_html
 from mlc.types.multilayer import Multilayer
 from mlc.types.nodes import as_ids, as_labels, as_named, as_positions
 
@@ -40,9 +42,10 @@ class Star:
         self.relations = {name: as_weights(X, f"relation {name!r}") for name, X in named.items()}
         shapes = {name: X.shape for name, X in self.relations.items()}
         n, *others = {rows for rows, _ in shapes.values()}
-        if others:
+        if others or any(0 in shape for shape in shapes.values()):
             raise InputError(
-                f"The relations have shapes {shapes}; give each one row a centre node."
+                f"The relations have shapes {shapes}; give each one row a centre node, and at "
+                "least one column, transposing it if need be."
             )
         ids = attribute_nodes or {}
         if unknown := set(ids) - set(named):
@@ -111,9 +114,19 @@ class Star:
         return part
 
     def to_multilayer(self, n_neighbors: int = 10) -> Multilayer:
-        """One k-NN layer a relation, by `Multilayer.from_views`: what graph methods see."""
-        k = max(min(n_neighbors, self.n_nodes - 1), 1)
-        return Multilayer.from_views(self.relations, k, nodes=self.nodes, labels=self.labels)
+        """What graph methods see: one k-NN layer a relation, by `Multilayer.from_views`.
+
+        A relation with at least 70% zeros gets TF-IDF and cosine neighbours, and a fuller one is
+        z-scored. A node is absent from the relations in which it has no link.
+        """
+        views = {
+            name: X if is_counts(X) else np.where(X.sum(axis=1)[:, None], X.toarray(), np.nan)
+            for name, X in self.relations.items()
+        }
+        k = max(min(check_count("n_neighbors", n_neighbors), self.n_nodes - 1), 1)
+        return Multilayer.from_views(
+            views, k, nodes=self.nodes, labels=self.labels, notes=self.notes
+        )
 
     def counts(self) -> dict[str, Sparse]:
         """The relations that have links, each over its median weight to take away its units."""
@@ -135,3 +148,6 @@ class Star:
 
     def __repr__(self) -> str:
         return f"Star({self.n_nodes} centre nodes, {len(self.relations)} relations)"
+
+    def _repr_html_(self) -> str:
+        return as_html(repr(self), self.summary(), self.notes)
