@@ -169,7 +169,8 @@ class Contest:
         The gap is 1 − λₖ / λₖ₊₁. Where the model fits, m = min(dispersion − 1, 1) is 0 and
         the evidence decides alone. Where it does not, as along a curve, every further cut adds
         evidence, and only the gap tells a boundary from a cut. The embedding is the one that wins
-        at a few trial values, and the scan ends at about twice the best of those.
+        at a few trial values, and the scan ends at about twice the best of those. A graph without
+        features gets at least a cluster for each of its sizeable components.
         """
         entries: list[Candidate] = []
         trials: dict[int, list[Candidate]] = {k: [] for k in (2, 4, 8, 16, most) if k <= most}
@@ -179,11 +180,15 @@ class Contest:
                     trials[k].append(self.enter(name, family, Y, k, rough=True, steps=0))
             entries = max(trials.values(), key=lambda cs: winner(cs).fit.evidence)
         lead = winner(entries)
-        ks = np.arange(2, min(2 * lead.fit.posterior.shape[1] + 4, most) + 1)
+        sizes = np.bincount(self.components)
+        parts = np.count_nonzero(sizes > max(sizes.max() / 20, 1))
+        least = parts if self.features is None and parts <= most else 1
+        end = max(2 * lead.fit.posterior.shape[1], least) + 4
+        ks = np.arange(max(least, 2), min(end, most) + 1)
         evidence, misfits, S = np.zeros(len(ks)), [], len(self.layers)
         for k in ks:
             fit = self.enter(lead.name, lead.family, lead.embedding, k, rough=True).fit
-            evidence[k - 2], gains = fit.evidence, fit.gains[:S]
+            evidence[k - ks[0]], gains = fit.evidence, fit.gains[:S]
             misfits.append(gains @ (fit.dispersions[:S] - 1) / (gains.sum() or 1))
         # The features' own graph is no witness, but a graph of neighbours never fits.
         misfit = 1 if lead.family == "features" else min(float(np.median(misfits)), 1)
@@ -191,4 +196,6 @@ class Contest:
         gaps = 1 - values[ks - 1] / values[ks]
         score = np.where(evidence > 0, evidence * gaps**misfit, evidence)
         columns = {"score": [0, *score], "evidence": [0, *evidence], "gap": [np.nan, *gaps]}
-        return pd.DataFrame({"n_clusters": [1, *ks], **columns})
+        return pd.DataFrame({"n_clusters": [1, *ks], **columns})[int(least > 1) :].reset_index(
+            drop=True
+        )

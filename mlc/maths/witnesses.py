@@ -31,7 +31,7 @@ class Links:
     best ω is E / Ē, which gains ½ Σ E log ω. All is divided by φ, the variance of the weight from
     a node to a cluster over the variance that the model predicts (a quasi-likelihood). That takes
     away the layer's units, and discounts edges that only repeat one another. Each free entry
-    of ω is charged ½ log(1 + E[a, b] / φ), as in the Bayesian information criterion.
+    of ω is charged 1 + ½ log(1 + E[a, b] / φ), which is about what integrating it out costs.
 
     B. Karrer, M. Newman, Stochastic blockmodels and community structure in networks, 2011.
 
@@ -59,8 +59,10 @@ class Links:
         residuals = counts - self.degrees[:, None] * (Z @ shares)
         seen = np.einsum("ij,ij->i", residuals, residuals) @ reciprocal(self.degrees)
         predicted = self.present.astype(Z.dtype) @ Z @ (1 - (shares**2).sum(axis=1))
-        phi = max((seen + self.least) / (predicted + 1), self.least)
-        charge = np.log1p(np.triu(E, 1) / phi).sum() / 2
+        margin = 3 * self.least / np.sqrt(self.present.sum() + 1)  # what chance alone could add
+        phi = max((seen + self.least) / (predicted + 1) - margin, self.least)
+        between = E[volumes > 0][:, volumes > 0][np.triu_indices(np.count_nonzero(volumes), 1)]
+        charge = (1 + np.log1p(between / phi) / 2).sum() if between.any() else 0
         gain = xlogy(E, E * reciprocal(chance)).sum() / (2 * phi) - charge
         log_omega = np.log((E + 0.5) / (chance + 0.5)) / phi
         field = (counts if Q is Z else self.times(Q)) @ log_omega.astype(Z.dtype)

@@ -22,7 +22,9 @@ def test_the_gain_of_links_is_a_poisson_likelihood_ratio():
     ratio = (poisson.logpmf(A, rates) - poisson.logpmf(A, chance)).sum() / 2
     said = layer(Z, Z)
     phi = said.dispersion * layer.least
-    assert said.gain == pytest.approx(ratio / phi - np.log1p(np.triu(E, 1) / phi).sum() / 2, 1e-4)
+    assert said.gain == pytest.approx(
+        ratio / phi - 3 - np.log1p(np.triu(E, 1) / phi).sum() / 2, 1e-4
+    )
 
 
 def test_units_do_not_change_the_gain():
