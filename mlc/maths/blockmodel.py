@@ -32,8 +32,8 @@ class Fit:
 
     @property
     def doubt(self) -> float:
-        """By how much a rival must lead: the sampling error, and a term for the model's misfit."""
-        return self.error + float(self.gains @ np.minimum(np.sqrt(self.dispersions) - 1, 2))
+        """By how much a rival must lead: two sampling errors, and a term for the misfit."""
+        return 2 * self.error + float(self.gains @ np.minimum(np.sqrt(self.dispersions) - 1, 2))
 
     @property
     def error(self) -> float:

@@ -126,6 +126,19 @@ class Contest:
                 found += [self.enter(name, family, Y, k) for name, Y in proposals]
         return found
 
+    def finish(self, best: Candidate, steps: int) -> Fit:
+        """The winner after up to `steps` more of refinement, or as proposed if that gains little.
+
+        A model that misfits the edges moves nodes for wrong reasons. So unless features bring in
+        other evidence, the moves must gain two sampling errors for each unit of excess dispersion.
+        """
+        fit = self.model.refine(best.fit, steps)
+        excess = fit.gains @ (fit.dispersions - 1) / (fit.gains.sum() or 1)
+        worth = fit.evidence - best.proposed_evidence >= 2 * fit.error * excess
+        if steps and (worth or self.features):
+            return fit
+        return self.model.judge(best.proposed, fit.posterior.shape[1])
+
     def _propose(
         self, family: str, k: int, found: list[Candidate]
     ) -> Iterator[tuple[str, Embedding]]:

@@ -59,8 +59,9 @@ class Links:
         residuals = counts - self.degrees[:, None] * (Z @ shares)
         seen = np.einsum("ij,ij->i", residuals, residuals) @ reciprocal(self.degrees)
         predicted = self.present.astype(Z.dtype) @ Z @ (1 - (shares**2).sum(axis=1))
-        margin = 3 * self.least / np.sqrt(self.present.sum() + 1)  # what chance alone could add
-        phi = max((seen + self.least) / (predicted + 1) - margin, self.least)
+        dispersion = max((seen / self.least + 1) / (predicted + 1), 1)
+        by_chance = 3 / np.sqrt(self.present.sum() + 1)
+        phi = self.least * max(dispersion - by_chance, 1)
         between = E[volumes > 0][:, volumes > 0][np.triu_indices(np.count_nonzero(volumes), 1)]
         charge = (1 + np.log1p(between / phi) / 2).sum() if between.any() else 0
         gain = xlogy(E, E * reciprocal(chance)).sum() / (2 * phi) - charge
@@ -68,7 +69,7 @@ class Links:
         field = (counts if Q is Z else self.times(Q)) @ log_omega.astype(Z.dtype)
         inside, expected = np.trace(E) + 0.5, np.trace(chance) + 0.5
         odds = inside / expected * (E.sum() + 1 - expected) / (E.sum() + 1 - inside)
-        return Statement(gain.item(), field, phi / self.least, np.log(odds) / phi)
+        return Statement(gain.item(), field, dispersion, np.log(odds) / phi)
 
 
 class Points:

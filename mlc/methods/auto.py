@@ -34,8 +34,8 @@ def auto(
     own (`mlc.maths.witnesses`), and the cost is that of naming every node's cluster. The
     `candidates` are the "sum" of the layers, which is always tried, the "features", a "vote" of
     those, "two-step" walks, each "single" layer, and a sum "reweighted" by what the best so far
-    found. The winner gets up to `max_iter` more steps of mean-field EM. Without `n_clusters` it
-    chooses from 1, which means no cluster structure, to `max_clusters`.
+    found. The winner gets up to `max_iter` more steps of mean-field EM; 0 returns it as proposed.
+    Without `n_clusters` it chooses from 1, which means no cluster structure, to `max_clusters`.
 
     `layer_weights` are the layers' shares of the gain, and `confidence` is the model's probability
     of a node's cluster. `details` holds a "summary" in words, the "evidence" in nats, tables of
@@ -67,7 +67,7 @@ def auto(
     contest, sums = _open(data, features, k, seed)
     found = contest.run(k, set(candidates) - {"sum"} if k > 1 else (), sums)
     best = winner(found)
-    fit = contest.model.refine(best.fit, max_iter)
+    fit = contest.finish(best, max_iter)
     labels, confidence = _everyone(contest, fit)
     if contest.n_components > k > 1 and features is None:
         warn(

@@ -21,7 +21,7 @@ def test_the_gain_of_links_is_a_poisson_likelihood_ratio():
     rates = chance * (Z @ (E / (Z.T @ chance @ Z)) @ Z.T)
     ratio = (poisson.logpmf(A, rates) - poisson.logpmf(A, chance)).sum() / 2
     said = layer(Z, Z)
-    phi = said.dispersion * layer.least
+    phi = max(said.dispersion - 3 / np.sqrt(91), 1) * layer.least
     assert said.gain == pytest.approx(
         ratio / phi - 3 - np.log1p(np.triu(E, 1) / phi).sum() / 2, 1e-4
     )
