@@ -13,6 +13,7 @@ from mlc.base.errors import InputError, check_choice, check_count
 from mlc.contract import Data
 from mlc.dispatch import METHODS
 from mlc.maths.scores import scores
+from mlc.types import Multilayer
 
 
 @dataclass(eq=False)
@@ -58,8 +59,12 @@ def compare(
     shuffled = data.take(order)
     if n_clusters is None:
         n_clusters = METHODS["auto"](shuffled, None, seed=seed).n_clusters
+    featureless = isinstance(data, Multilayer) and data.features is None
     labels, rows, remarks = {}, {}, {}
     for name in names:
+        if featureless and getattr(METHODS[name], "needs", "") == "features":
+            remarks[name] = "not run: it needs node features."
+            continue
         started(name)
         start = time.perf_counter()
         with warnings.catch_warnings(record=True) as caught:

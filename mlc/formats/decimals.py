@@ -28,6 +28,13 @@ def is_number(cells: Cells) -> Array:
     return _fits(cells, ".") | _fits(cells, ",")
 
 
+def has_fractions(cells: Cells) -> bool:
+    """Whether the first cells are numbers, not all of them whole: measurements rather than ids."""
+    cells = cells[:1000]
+    fractional = pc.any(pc.match_substring_regex(cells, r"[.,]\d*[1-9]\d*$|[eE]-")).as_py()
+    return bool(fractional and is_number(cells).all())
+
+
 def as_numbers(table: Table, columns: Sequence[int], decimal: str | None) -> Array:
     """Those columns as floats, with NaN for missing cells; one decimal mark holds for them all."""
     if (numbers := table.numbers(columns)) is not None:

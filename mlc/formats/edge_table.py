@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlc.base.errors import InputError
-from mlc.formats.decimals import is_missing, is_number
+from mlc.formats.decimals import has_fractions, is_missing, is_number
 from mlc.formats.layering import LAYER, WEIGHT, split_layers
 from mlc.formats.network import Network
 from mlc.formats.options import Options
@@ -131,7 +131,7 @@ def _without_header(table: Table, options: Options) -> tuple[Table, Options]:
         table.fail(
             0, f"is {listed(filter(None, first))} a header? If so, name the ends of an edge with "
             "source= and target= (and add star=True if they are of two kinds); if it is an edge, "
-            "pass header=False.",
+            "pass header=False. For a table of features, pass id_column=.",
         )  # fmt: skip
     body = table.numbered()
     if given:
@@ -145,7 +145,7 @@ def _without_header(table: Table, options: Options) -> tuple[Table, Options]:
     linked = share(sample[0], sample[1])
     if (
         len(sample) > 4 or len(sample) < 2 or len(weights) > 1 or len(layers) > 1
-        or min(chosen, default=2) < 2
+        or min(chosen, default=2) < 2 or has_fractions(sample[0])
         or any(len(sample[c].unique()) > max(len(sample[c]) / 2, 10) for c in layers)
         or any(share(sample[c], sample[end]) for c in layers for end in (0, 1))
         or (weights and not numeric[0] and not linked and share(sample[1], sample[2]))

@@ -29,12 +29,26 @@ def use_tables_as_views(network: Network, options: Options, labels: Any) -> None
         if not alone:
             table.note("lists nodes; name its columns in features= or labels= to use them")
             continue
+        if options.kind is None and options.id_column is None:
+            _check_is_no_edge_list(ids, table)
         named = isinstance(labels, str) and plain(labels) in map(plain, table.names)
         own = Options(label_column=labels, decimal=options.decimal) if named else options
         if (column := label_column(table, own)) is not None:
             network.labels = network.labels or as_classes(ids, table, column)
         if column is None or len(table.names) > 1:
             network.absorb(Network(views={table.title: as_features(ids, table, own)}), "view")
+
+
+def _check_is_no_edge_list(ids: pd.Index, table: Table) -> None:
+    """`user_id,friend_id` can pass for a table of features: its second column holds ids too."""
+    if not 0 < len(table.names) <= 3 or ids.name is None or not str(ids.name):
+        return
+    values = keys(table.columns[0].to_pylist())
+    if values.isin(keys(ids)).mean() >= 0.5 and values.nunique() > len(ids) / 2 > 0.5:
+        raise InputError(
+            f"{table.origin}: does column {table.names[0]!r} hold other nodes or a feature? For "
+            "edges pass source= and target=, and for features kind='features'."
+        )
 
 
 def join_features(network: Network, features: Any, options: Options) -> None:

@@ -115,7 +115,7 @@ def _layer_codes(table: Table, columns: list[int]) -> tuple[Array, list[str]]:
         )
     spellings = [as_text(value).strip() for value in values]
     folded = [unicodedata.normalize("NFKC", text).casefold() for text in spellings]
-    group, distinct = pd.factorize(np.array([re.sub(r"\.$|(?<=^\d)\.0$", "", f) for f in folded]))
+    group, distinct = pd.factorize(np.array([re.sub(r"^(\d+)\.0$|\.$", r"\1", f) for f in folded]))
     counts, names = np.bincount(codes.ravel()), []
     for g in range(len(distinct)):
         alike = np.flatnonzero(group == g)

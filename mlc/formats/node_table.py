@@ -21,6 +21,7 @@ ID = (
     ["id"],
     ["name", "nodename", "vertex", "actor", "sample", "sampleid", "cell", "barcode", "userid"],
 )
+ID_NAMES = {name for tier in ID for name in tier}
 LABEL = (
     ["class", "truth", "truelabel", "groundtruth", "gt"],
     ["cluster", "community"],
@@ -33,7 +34,7 @@ def header_row(table: Table, options: Options) -> int | None:
     """The row that names an id column, or that leaves the corner above the ids blank."""
     wanted = options.id_column
     by_name = wanted is not None and not str(wanted).isdecimal()
-    names = {plain(wanted)} if by_name else {name for tier in ID for name in tier}
+    names = {plain(wanted)} if by_name else ID_NAMES
     rows = table.head() if options.header is not False else []
     for i, row in enumerate(rows):
         if names & set(map(plain, row)) and sum(map(bool, row)) >= min(len(row), 2):
@@ -54,7 +55,7 @@ def by_node(table: Table, options: Options) -> tuple[pd.Index, Table]:
         column = table.find(options.id_column, "id_column")
     else:
         column = table.usual("id_column", *ID) or 0
-        if plain(table.names[column]) not in {"", *(name for tier in ID for name in tier)}:
+        if plain(table.names[column]) not in {"", *ID_NAMES}:
             table.note(f"ids are from column {table.names[column]!r}")
     if not len(table):
         raise InputError(f"{table.origin} has no rows; pass one row a node.")

@@ -5,31 +5,37 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
+import pyarrow as pa
 
 from mlc.base.errors import InputError
-from mlc.formats.decimals import is_number
-from mlc.formats.delimited import read_delimited
-from mlc.formats.edge_table import is_edge, read_edge_table, usual_ends
+from mlc.formats.decimals import has_fractions, is_number
+from mlc.formats.delimited import parse_delimited, read_delimited
+from mlc.formats.dict_edges import FIRST_LINE, read_dict_edges
+from mlc.formats.edge_table import is_edge, read_edge_table, share, usual_ends
 from mlc.formats.matrices import read_matrices
 from mlc.formats.network import Network, Rows
 from mlc.formats.node_table import (
-    ID,
+    ID_NAMES,
     as_adjacency,
     as_bare_matrix,
     by_node,
     header_row,
     matching_columns,
 )
-from mlc.formats.opening import unpacked_name
+from mlc.formats.opening import read_text, unpacked_name
 from mlc.formats.options import Options
-from mlc.formats.table import Cells, Table, listed, plain
+from mlc.formats.table import Table, listed, plain
 from mlc.formats.workbook import read_workbook
 
 
 def read_text_table(path: Path, options: Options) -> Network:
     """A CSV, TSV or blank-separated file."""
-    return read_table(read_delimited(path, options), unpacked_name(path).stem, options)
+    data, name = read_text(path, options.encoding), unpacked_name(path).stem
+    if FIRST_LINE.match(data):
+        return read_dict_edges(data, str(path), name, options)
+    table = parse_delimited(data, str(path), options.sep)
+    del data  # as large as the table
+    return read_table(table, name, options)
 
 
 def read_sheets(path: Path, options: Options) -> Network:
@@ -82,24 +88,21 @@ def _is_nodes(table: Table, options: Options) -> bool:
     if (ends := usual_ends(header)) is not None:  # "x1, x2" name measurements, "user1, user2" ids
         cells = table.columns[ends[0]][(i or 0) + 1 :]
         if i is None or not header[0] or {"weight", "layer"} & set(map(plain, header)):
-            return bool(len(cells) and is_number(cells).all() and _has_fractions(cells))
-    if i is not None:
-        return True
+            return has_fractions(cells)
+    if i is not None:  # unless "cell" or "name" is itself a node, in a list of edges
+        words = pa.array([cell for cell in header[:2] if plain(cell) in ID_NAMES], pa.string())
+        return not any(share(column[i + 1 :], words) for column in table.columns[:2])
     ids, *others = (column[1:] for column in table.columns)
     numeric = sum(is_number(cells[:1000]).all() for cells in others)
     wide = len(others) > 3 or numeric == len(others) > 1
-    named = len(ids.unique()) == len(ids) and not (is_number(ids).all() and _has_fractions(ids))
+    named = len(ids.unique()) == len(ids) and not is_number(ids).all()
     return wide and named and not is_edge(table, 0, [0, 1])
-
-
-def _has_fractions(cells: Cells) -> bool:
-    return bool(pc.any(pc.match_substring_regex(cells, r"[.,]\d*[1-9]")).as_py())
 
 
 def read_frame(frame: pd.DataFrame, name: str, options: Options) -> Network:
     """A DataFrame of edges, a square one with the same ids on both axes, or one of nodes."""
     names = [str(column) for column in frame]
-    has_id = options.id_column is not None or any(plain(n) in t for n in names for t in ID)
+    has_id = options.id_column is not None or any(plain(n) in ID_NAMES for n in names)
     if options.kind != "features":
         indexed = has_id or not _counts_rows(frame)
         if options.source is not None or usual_ends(names, sure=indexed):
@@ -127,7 +130,7 @@ def _counts_rows(frame: pd.DataFrame) -> bool:
 def frame_by_node(frame: pd.DataFrame, options: Options) -> tuple[pd.Index, Table]:
     """The ids of a DataFrame, from a column with a usual name or else its index, and the rest."""
     names = {plain(name) for name in frame}
-    wanted = {plain(options.id_column)} if options.id_column else {n for t in ID for n in t}
+    wanted = {plain(options.id_column)} if options.id_column else ID_NAMES
     if names & wanted and (options.id_column or _counts_rows(frame)):
         return by_node(Table.of_frame("the DataFrame", frame), options)
     if frame.index.has_duplicates:

@@ -49,6 +49,8 @@ SAME = {
     "note of two lines": CLEAN.replace("\n", ',"a\n# b"\n'),
     "layer spellings": CLEAN.replace("Cy,work", "Cy,Work."),
     "Gephi's type": CLEAN.replace("\n", ",Directed\n").replace("Directed", "Type", 1),
+    "networkx's dicts": "Ann Bo {'layer': 'work', 'weight': 1.5}\n# remark\n"
+    "Bo Cy {'weight': 1200, 'layer': 'work'}\nAnn Cy {'layer': 'lunch', 'weight': 2}\n",
     "end layers": "source,source_layer,target,target_layer,weight\nAnn,work,Bo,work,1.5\n"
     "Bo,work,Cy,work,1200\nAnn,lunch,Cy,lunch,2\nAnn,work,Ann,lunch,1\n",
 }  # fmt: skip
@@ -68,6 +70,10 @@ REFUSED = {
     "open quote": ('from,to,note\na,b,"oops\nb,c,x\nc,d,y\n', "line 2.*quote"),
     "unknown header": ("person,friend\nAnn,Bo\nBo,Cy\n", "source= and target="),
     "header over numbers": ("paper,author\n1,2\n2,3\n", "star=True"),
+    "ids or a feature": ("user_id,friend_id\n1,2\n2,3\n3,1\n", "source= and target="),
+    "measurements": ("0.1,0.2,0.3\n0.4,0.5,0.6\n", "id_column=False"),
+    "measurements under a header": ("f1,f2,f3\n1,2,3\n4,5,6\n", "id_column="),
+    "code in a dict": ("a b {}\nb c {'weight': exit()}\n", "line 2"),
     "four numbers": ("1,1,2,1\n1,2,3,1\n", "roles"),
     "layer first": ("work,a,b\nwork,b,c\nwork,a,c\n", "roles"),
     "two weights": ("from,to,count,score\na,b,1,2\n", "'count', 'score'.*weight="),
@@ -140,6 +146,10 @@ def test_ids_stay_as_typed(read):
     ids = ["007", "7", "NA", "1e5", "Zoë", "#tag", "null", "a,b", 'say "hi"', "=1+1", "True"]
     table = pd.DataFrame({"source": ids[:-1], "target": ids[1:]})
     assert read(table.to_csv(index=False)).nodes.tolist() == ids
+
+
+def test_a_node_may_be_called_as_a_column_is(read):
+    assert read("the cell\ncell wall\nthe wall\n").nodes.tolist() == ["the", "cell", "wall"]
 
 
 def test_a_huge_id_is_just_a_name(read):
