@@ -18,6 +18,7 @@ from mlc.types import Clustering, Multilayer
 
 MAX_ENTRIES = 200_000_000  # of a view, which z-scoring makes dense
 TINY = np.finfo(float).eps
+View = tuple[Array, Array, Array]
 
 
 @method(needs="features")
@@ -79,7 +80,7 @@ def gmc(
     return Clustering(labels, embedding=Y, details={"graph": U, "view_weights": w})
 
 
-def _distances(X: Matrix, known: Array, q: int, scale: bool, seed: int) -> tuple[Array, ...]:
+def _distances(X: Matrix, known: Array, q: int, scale: bool, seed: int) -> View:
     """The nodes in a view, as a column; their q + 1 nearest; and the squared distances."""
     rows = np.flatnonzero(known)
     if len(rows) < 2:

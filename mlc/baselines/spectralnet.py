@@ -22,9 +22,9 @@ def spectralnet(
     data: Multilayer,
     n_clusters: int,
     *,
-    n_neighbors: int = 5,
+    n_neighbors: int = 3,
     hidden: Sequence[int] = (400, 200, 100),
-    batch_size: int = 1024,
+    batch_size: int | None = None,
     steps: int = 200,
     learning_rate: float = 1e-3,
     device: str | None = None,
@@ -38,7 +38,7 @@ def spectralnet(
 
     This is the Euclidean variant, without autoencoder or Siamese network. It gets OrthoNet's
     inputs, optimiser and `hidden` widths, where the authors use RMSProp and 1024, 1024, 512.
-    `history` holds each step's "loss".
+    A batch has 512 nodes by default, or 10 a cluster. `history` holds each step's "loss".
 
     U. Shaham, K. Stanton, H. Li, B. Nadler, R. Basri, Y. Kluger, SpectralNet, ICLR, 2018.
 
@@ -52,7 +52,7 @@ def spectralnet(
     from mlc.maths.trace import cholesky_factor
 
     n, k, where = data.n_nodes, n_clusters, torch_device(device)
-    b = min(check_count("batch_size", batch_size, k), n)
+    b = min(max(512, 10 * k) if batch_size is None else check_count("batch_size", batch_size, k), n)
     q = min(check_count("n_neighbors", n_neighbors), max(b - 1, 1))
     check_count("steps", steps)
     check_positive("learning_rate", learning_rate)

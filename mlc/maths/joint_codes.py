@@ -63,7 +63,7 @@ class Step:
     Z: Matrix
     G: Matrix
     r: Matrix
-    collapsed: bool
+    rows_in_use: int
     record: dict[str, Any]
 
 
@@ -262,7 +262,7 @@ def iterate(F: Array, model: Model, device: str | None = None) -> Iterator[Step]
             "omega": delta * scale,
             "weights": r.ravel().tolist(),
         }
-        yield Step(Z, G, r.ravel(), bool(r.max() < 0.01 or not Q.any()), record)
+        yield Step(Z, G, r.ravel(), int((Q != 0).any(axis=0).any(axis=1).sum()), record)
         last_mu, mu = mu, min(MAX_MU, GROWTH * mu)
         for multiplier, copy in ((A, P), (B, Q)):
             multiplier -= copy

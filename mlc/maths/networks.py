@@ -64,7 +64,7 @@ def centre_units(network: nn.Sequential, X: torch.Tensor) -> None:
     """
     for depth, layer in enumerate(network):
         if depth and isinstance(layer, nn.Linear):
-            layer.bias -= layer(X).mean(dim=0)
+            layer.bias.sub_(layer(X).mean(dim=0))
         X = layer(X)
 
 

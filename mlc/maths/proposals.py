@@ -1,7 +1,7 @@
 """Cheap embeddings of the nodes, from which `auto` draws its candidate partitions."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from mlc.maths.laplacians import degrees, divided
 from mlc.maths.operators import Operator, multiplier
 from mlc.maths.rounding import k_means, unit_rows
 
-READINGS = {
+READINGS: dict[str, Callable[[Array], Array]] = {
     "logarithms": lambda w: np.log1p(w / np.median(w)),
     "given": lambda w: w / w.max(),
     "ignored": np.ones_like,
@@ -105,7 +105,8 @@ def two_step(layers: Sequence[Sparse], k: int, *, steps: int = 100, seed: int = 
     """
     As = [divided(W, floored(degrees(W))) for W in layers]
     products = [multiplier(A) for A in As]
-    returns = np.sum([degrees(A.power(2)) for A in As], axis=0, dtype=np.float32)[:, None]
+    returns = np.column_stack([degrees(A.power(2)) for A in As]).sum(axis=1, keepdims=True)
+    returns = returns.astype(np.float32)
 
     def product(X: Array) -> Array:
         return X + (returns * X - sum(A(A(X)) for A in products)) / len(As)

@@ -16,6 +16,7 @@ from mlc.maths.operators import Operator
 from mlc.maths.trace import Product, batch_operator, implicit_trace
 
 WINDOW = 30  # steps over which the cost is averaged
+MAX_TIED = 64  # a minibatch cannot resolve many more eigenvectors
 SOLVED = 1e-3  # an excess this far below the first needs no more steps
 
 
@@ -48,7 +49,7 @@ def train(
     """
     device = next(network.parameters()).device
     if tol or batch_size:
-        values, U = lowest_eigenpairs(L, min(k + max(2, k // 4), L.n), seed=seed)
+        values, U = _low_spectrum(L, k, seed)
     if batch_size:
         batches = _minibatches(X, values, U, batch_size, device, seed)
     else:
@@ -65,6 +66,16 @@ def train(
         message = f"OrthoNet had not settled after {max_iter} steps; raise max_iter or tol."
         warn(message, ConvergenceWarning)
     return np.array(costs)
+
+
+def _low_spectrum(L: Operator, k: int, seed: int) -> tuple[Array, Array]:
+    """A few more than k eigenpairs; more still while they tie, so that no component is left out."""
+    r = k + max(2, k // 4)
+    while True:
+        values, U = lowest_eigenpairs(L, min(r, L.n), seed=seed)
+        if r >= min(L.n, MAX_TIED) or values[-1] - values[k - 1] > 1e-12:
+            return values, U
+        r *= 2
 
 
 def _settled(excess: Array, tol: float) -> bool:

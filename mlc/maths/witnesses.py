@@ -62,7 +62,8 @@ class Links:
         dispersion = max((seen / self.least + 1) / (predicted + 1), 1)
         by_chance = 3 / np.sqrt(self.present.sum() + 1)
         phi = self.least * max(dispersion - by_chance, 1)
-        between = E[volumes > 0][:, volumes > 0][np.triu_indices(np.count_nonzero(volumes), 1)]
+        used = E[volumes > 0][:, volumes > 0]
+        between = used[np.triu_indices(len(used), 1)]
         charge = (1 + np.log1p(between / phi) / 2).sum() if between.any() else 0
         gain = xlogy(E, E * reciprocal(chance)).sum() / (2 * phi) - charge
         log_omega = np.log((E + 0.5) / (chance + 0.5)) / phi

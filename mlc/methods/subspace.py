@@ -103,7 +103,7 @@ def subspace(
     del steps  # frees the iteration's arrays before the eigensolver needs its own
     if not settled:
         warn(f"The codes still moved after {max_iter} steps; raise max_iter.", ConvergenceWarning)
-    elif step.collapsed:
+    elif step.r.max() < 0.01 or step.rows_in_use < n_clusters:
         warn(
             "The codes or the layer weights fell to 0, so the clusters mean little; lower lam or "
             'gamma, raise sigma, or use weight_rule="safe".'

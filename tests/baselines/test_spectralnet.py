@@ -10,7 +10,8 @@ from mlc.baselines.spectralnet import spectralnet
 def test_it_separates_rings_and_places_unseen_points(batch_size):
     X, ring = make_circles(600, noise=0.04, factor=0.4, random_state=0)
     data = mlc.Multilayer.from_views([X[:400]])
-    result = spectralnet(data, 2, batch_size=batch_size, hidden=[64, 64], learning_rate=0.01)
+    options = {"n_neighbors": 5, "hidden": [64, 64], "learning_rate": 0.01}
+    result = spectralnet(data, 2, batch_size=batch_size, **options)
     assert mlc.scores(ring, result.predict(X))["accuracy"] == 1
     assert np.allclose(result.embedding.T @ result.embedding / 400, np.eye(2), atol=1e-3)
     assert result.history["loss"][-1] < result.history["loss"][0] / 2

@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
-from sklearn.cluster import SpectralClustering
+from scipy.sparse import csgraph
+from scipy.sparse.linalg import eigsh
+from sklearn.cluster import KMeans, SpectralClustering
 from sklearn.datasets import make_moons
+from sklearn.preprocessing import normalize
 
 import mlc
 from mlc.datasets import planted
@@ -24,10 +27,15 @@ def test_each_variant_solves_a_clear_case(options):
 
 
 @pytest.mark.parametrize("method", ["spectral", "geometric"])
-def test_points_along_curves(method):
+def test_points_along_curves_are_cut_as_by_exact_eigenvectors(method):
     X, moon = make_moons(6000, noise=0.06, random_state=0)
-    result = mlc.cluster(mlc.Multilayer.from_views([X]), 2, method)
-    assert mlc.scores(moon, result.labels)["accuracy"] > 0.995
+    data = mlc.Multilayer.from_views([X])
+    L = csgraph.laplacian(data.layers[0], normed=True).tocsc()
+    exact = eigsh(L, 2, sigma=-1e-6, v0=np.ones(6000))[1]
+    cut = KMeans(2, random_state=0).fit_predict(normalize(exact))
+    labels = mlc.cluster(data, 2, method).labels
+    assert mlc.scores(cut, labels)["accuracy"] > 0.998
+    assert mlc.scores(moon, labels)["accuracy"] > 0.98
 
 
 @pytest.mark.parametrize("method", ["spectral", "geometric"])

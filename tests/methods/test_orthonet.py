@@ -1,0 +1,136 @@
+import copy
+import tracemalloc
+
+import numpy as np
+import pytest
+import scipy.linalg
+import scipy.sparse as sp
+import torch
+from sklearn.datasets import make_moons
+from torch import nn
+
+import mlc
+from mlc.datasets import clouds, planted
+from mlc.maths.merging import MEANS, merge
+from mlc.methods.orthonet import orthonet
+
+BRIEF = {"tol": 0, "max_iter": 20}
+
+
+def blobs(n=60):
+    return clouds(n, 3, 2, spread=0.05)
+
+
+def accuracy(truth, labels):
+    return mlc.scores(truth, labels)["accuracy"]
+
+
+@pytest.mark.parametrize("batch_size", ["all", 30])
+def test_training_reaches_the_lowest_eigenvectors(batch_size):
+    data = mlc.Multilayer(planted(60, 3, inside=[0.7, 0.7]).layers, np.eye(60))
+    values, U = np.linalg.eigh(merge(data.layers, 3).toarray())
+    result = orthonet(data, 3, batch_size=batch_size, tol=0, max_iter=150)
+    U = U[:, :3] / np.linalg.norm(U[:, :3], axis=1, keepdims=True)
+    assert scipy.linalg.subspace_angles(U, result.embedding).max() < 0.05
+    assert result.history["cost"].shape == (150,)
+    assert result.history["cost"][-1] == pytest.approx(values[:3].sum(), abs=0.02)
+
+
+def test_new_points_follow_a_curved_border_also_after_saving(tmp_path):
+    X, moon = make_moons(600, noise=0.05, random_state=0)
+    orthonet(mlc.Multilayer.from_views([X[:400]]), 2).save(tmp_path / "moons.npz")
+    assert accuracy(moon[400:], mlc.load(tmp_path / "moons.npz").predict(X[400:])) == 1
+
+
+@pytest.mark.parametrize("mean", MEANS)
+def test_every_mean(mean):
+    data = blobs()
+    assert accuracy(data.labels, orthonet(data, 3, mean=mean, **BRIEF).labels) == 1
+
+
+def test_a_callers_module_is_copied_and_its_dropout_is_seeded():
+    data = blobs()
+    network = nn.Sequential(nn.Linear(4, 32), nn.Dropout(0.1), nn.GELU(), nn.Linear(32, 3)).double()
+    before, state = copy.deepcopy(network.state_dict()), torch.get_rng_state()
+    with torch.no_grad():
+        first, second = (orthonet(data, 3, network=network) for _ in range(2))
+    assert torch.equal(state, torch.get_rng_state())
+    assert all(torch.equal(before[name], w) for name, w in network.state_dict().items())
+    assert np.array_equal(first.embedding, second.embedding)
+    assert accuracy(data.labels, first.predict(data.features)) == 1
+
+
+def test_graph_convolutions_tell_apart_nodes_with_equal_features():
+    graph = planted(90, 3, inside=[0.95], degree=20)
+    X = np.eye(3)[graph.labels] * (np.arange(90) % 2)[:, None] - 0.5  # half say nothing
+    data = mlc.Multilayer(graph.layers, X)
+    assert accuracy(graph.labels, orthonet(data, 3, network="graph", **BRIEF).labels) == 1
+    assert accuracy(graph.labels, orthonet(data, 3, **BRIEF).labels) < 0.8
+
+
+def test_nodes_without_features_follow_their_neighbours():
+    data = blobs()
+    X = data.features.copy()
+    X[:9] = np.nan
+    assert accuracy(data.labels, orthonet(mlc.Multilayer(data.layers, X), 3, **BRIEF).labels) == 1
+
+
+def test_features_of_too_low_a_rank_give_fewer_clusters_and_no_nan():
+    data = blobs()
+    with pytest.warns(mlc.DataWarning, match="found 2 clusters"):
+        result = orthonet(mlc.Multilayer(data.layers, (data.labels == 0)[:, None] - 0.5), 3)
+    assert np.isfinite(result.embedding).all()
+    assert accuracy(data.labels == 0, result.labels) == 1
+
+
+def test_a_large_graph_with_sparse_features_makes_no_large_dense_array():
+    n = 10_000
+    graph = planted(n, 2, inside=[0.9])
+    words = 2 * np.random.default_rng(0).integers(10, size=n) + graph.labels
+    data = mlc.Multilayer(graph.layers, sp.csr_array((np.ones(n), (range(n), words)), (n, 5000)))
+    tracemalloc.start()
+    labels = orthonet(data, 2, **BRIEF).labels
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert accuracy(graph.labels, labels) == 1
+    assert peak < n * 5000 * 4  # the features in float32, and half of an N × N array
+
+
+def test_a_named_device_and_a_progress_bar(capsys):
+    data = blobs()
+    result = orthonet(data, 3, device="cpu", batch_size="all", progress=True, **BRIEF)
+    assert accuracy(data.labels, result.labels) == 1
+    assert "OrthoNet" in capsys.readouterr().err
+
+
+def test_running_out_of_steps_is_reported():
+    with pytest.warns(mlc.ConvergenceWarning, match="max_iter"):
+        orthonet(blobs(), 3, max_iter=5)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"network": "wide"},
+        {"network": nn.Linear(4, 2)},
+        {"network": nn.Linear(5, 3)},
+        {"network": nn.Identity()},
+        {"batch_size": 30, "network": "graph"},
+        {"batch_size": 3},
+        {"batch_size": "half"},
+        {"learning_rate": 0},
+        {"learning_rate": 1e30},
+        {"max_iter": 0},
+        {"tol": -1},
+        {"device": "abacus"},
+    ],
+    ids=str,
+)
+def test_a_bad_option_is_named(options):
+    with pytest.raises(mlc.InputError, match=next(iter(options))):
+        orthonet(blobs(), 3, **options)
+
+
+def test_features_without_edges_are_refused():
+    with pytest.raises(mlc.InputError, match="from_views"):
+        orthonet(mlc.Multilayer([np.zeros((6, 6))], np.eye(6)), 2)
