@@ -64,7 +64,8 @@ def align(network: Network, options: Options) -> Multilayer | Star:
     check_size("The network", n * count, MAX_NODES_TIMES_LAYERS, "nodes × layers")
     layers, present, applied = {}, [], Counter[str]()
     for name, layer in network.layers.items():
-        layers[name], known = _layer(name, layer, number, applied)
+        W, known = _layer(name, layer, number, applied)
+        layers[name] = W.sign() if options.weight is False and isinstance(layer, Rows) else W
         present.append(known)
     views, features = (
         {name: _spread(name, rows, number) for name, rows in group.items()}

@@ -99,7 +99,7 @@ def with_header(table: Table, options: Options) -> Table | None:
         if len(row) > 1 and all(row[:2]) and is_edge(table, i, [0, 1]):
             break
     if options.header or named:
-        return table.under(next((i for i, row in enumerate(rows) if all(row[:2])), 0))
+        return table.under(next((i for i, row in enumerate(rows) if sum(map(bool, row)) > 1), 0))
     return None
 
 
@@ -118,11 +118,21 @@ def is_edge(table: Table, i: int, ends: Sequence[int]) -> bool:
     return patterns[0] == patterns[1]
 
 
+def is_counting(cells: Sequence[str]) -> bool:
+    """Whether the cells are 0, 1, 2, …, which is what pandas calls unnamed rows and columns."""
+    return list(cells) == [str(n) for n in range(len(cells))]
+
+
 def _without_header(table: Table, options: Options) -> tuple[Table, Options]:
     """Number the columns, and settle their roles where only one reading makes sense."""
     first, given = table.row(0), options.source is not None and options.target is not None
     if len(first) < 2:
         table.fail(0, "there is one column, and an edge needs two; pass the separator as sep=.")
+    if options.header is not False and is_counting(first) and len(table) > 1:
+        below = table.keep(slice(1, None))
+        if not any(is_number(column[:SAMPLE_ROWS]).any() for column in below.columns[:2]):
+            table.note("the first row numbers the columns, as pandas does; skipped")
+            table, options = below, replace(options, header=False)
     ends = [0, 1]
     if given:
         body = table.numbered()
@@ -146,6 +156,7 @@ def _without_header(table: Table, options: Options) -> tuple[Table, Options]:
     if (
         len(sample) > 4 or len(sample) < 2 or len(weights) > 1 or len(layers) > 1
         or min(chosen, default=2) < 2 or has_fractions(sample[0])
+        or any(len(sample[c].unique()) > max(len(sample[1].unique()), 2) for c in layers)
         or any(len(sample[c].unique()) > max(len(sample[c]) / 2, 10) for c in layers)
         or any(share(sample[c], sample[end]) for c in layers for end in (0, 1))
         or (weights and not numeric[0] and not linked and share(sample[1], sample[2]))

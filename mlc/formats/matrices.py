@@ -52,6 +52,8 @@ def read_matrices(
         raise InputError(f"{origin} has {len(ids)} ids for {n} nodes; give one id a node.")
     mask = _oriented_mask(masks[0], n, len(matrices), origin) if masks else None
     graphs = [name for name, X in matrices.items() if _is_graph(X, name, origin, options)]
+    if options.kind == "graph" and not graphs:
+        raise InputError(f"{origin} has no square matrix, so no graph; leave out kind='graph'.")
     for v, (name, X) in enumerate(matrices.items()):
         if name not in graphs and (X.shape[0] != n or options.axis == "columns"):
             network.notes.append(

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 
 from mlc.base.arrays import Array
 from mlc.base.errors import InputError
-from mlc.formats.decimals import as_numbers, is_missing, is_number
+from mlc.formats.decimals import as_numbers, has_fractions, is_missing, is_number
 from mlc.formats.ids import keys
 from mlc.formats.network import Rows
 from mlc.formats.options import Options
@@ -50,12 +50,17 @@ def by_node(table: Table, options: Options) -> tuple[pd.Index, Table]:
     """The ids of a node table, and its other columns."""
     if not table.names:
         i = header_row(table, options)
-        table = _first_row_decides(table, options) if i is None else table.under(i)
+        table = first_row_decides(table, options) if i is None else table.under(i)
     if options.id_column is not None:
         column = table.find(options.id_column, "id_column")
     else:
         column = table.usual("id_column", *ID) or 0
         if plain(table.names[column]) not in {"", *ID_NAMES}:
+            if has_fractions(table.columns[column]):
+                raise InputError(
+                    f"{table.origin}: column {table.names[column]!r} holds measurements, not ids; "
+                    "name the ids with id_column=, or for a bare matrix pass id_column=False."
+                )
             table.note(f"ids are from column {table.names[column]!r}")
     if not len(table):
         raise InputError(f"{table.origin} has no rows; pass one row a node.")
@@ -73,13 +78,7 @@ def by_node(table: Table, options: Options) -> tuple[pd.Index, Table]:
     return ids.rename(table.names[column]), table.without(column)
 
 
-def as_bare_matrix(table: Table, options: Options) -> Rows:
-    """A table without ids as a matrix; its nodes are numbered from 1."""
-    body = table.under(0) if options.header else _first_row_decides(table, options)
-    return as_features(pd.RangeIndex(1, len(body) + 1), body, options)
-
-
-def _first_row_decides(table: Table, options: Options) -> Table:
+def first_row_decides(table: Table, options: Options) -> Table:
     """Without a usual name for the ids, the first full row is a header if it is unlike the rest."""
     if options.header is False:
         return table.numbered()
@@ -101,15 +100,17 @@ def label_column(table: Table, options: Options) -> int | None:
     wanted = options.label_column
     if wanted is not None and plain(wanted) in map(plain, table.names):
         return table.find(wanted, "label_column")
-    return None if wanted is not None else table.usual("label_column", *LABEL)
+    return table.usual("label_column", *LABEL)
 
 
 def as_classes(ids: pd.Index, table: Table, column: int) -> Rows:
-    """True classes from a column; whole numbers are kept, and gaps, NA and −1 are unknown."""
+    """True classes from a column; gaps, NA and −1 are unknown, unless the classes are ±1."""
     cells = table.columns[column]
     texts = pd.Series(cells.to_pylist(), dtype=object).mask(is_missing(cells))
     if all(re.fullmatch(r"-?\d{1,15}(\.0*)?", text) for text in texts.dropna().unique()):
-        return Rows(ids, texts.astype(float).to_numpy())
+        numbers = texts.astype(float)
+        signs = set(numbers.dropna()) == {-1, 1}
+        return Rows(ids, (numbers.clip(0) if signs else numbers).to_numpy())
     folded = texts.str.normalize("NFKC").str.casefold().str.removesuffix(".").mask(texts == "-1")
     if folded.nunique() < texts.mask(texts == "-1").nunique():
         table.note("classes that differ only in letter case or a final stop are read as one")

@@ -26,10 +26,14 @@ def read_npz(path: Path, options: Options) -> Network:
 
 def read_npy(path: Path, options: Options) -> Network:
     """One matrix, or a stack of square ones."""
+    return read_matrices({path.stem: load_npy(path)}, str(path), options)
+
+
+def load_npy(path: Path) -> np.ndarray:
+    """The array; a header that declares more than the file holds is refused."""
     with parsing(path, "a NumPy array without pickles"):
         check_size(path, path.stat().st_size)
-        array = np.array(np.lib.format.open_memmap(path, mode="r"))
-    return read_matrices({path.stem: array}, str(path), options)
+        return np.array(np.lib.format.open_memmap(path, mode="r"))
 
 
 def _sparse(path: Path, arrays: dict[str, np.ndarray]) -> sp.sparray:

@@ -89,6 +89,8 @@ def read(data: Any, *, features: Any = None, labels: Any = None, **options: Any)
     known = [field.name for field in fields(Options)]
     if unknown := [name for name in options if name not in known]:
         raise InputError(f"read has no option {unknown[0]!r}; it takes {', '.join(known)}.")
+    if isinstance(labels, str) and not os.path.exists(os.path.expanduser(labels)):
+        options["label_column"] = labels  # so that the classes never become a feature
     settings = Options(**options)
     if isinstance(data, Multilayer | Star) or hasattr(data, "edge_types"):
         if features is not None or labels is not None:
@@ -101,9 +103,9 @@ def read(data: Any, *, features: Any = None, labels: Any = None, **options: Any)
             network = _several(data, labels, settings)
         else:
             network = _source(data, "0", settings)
-        use_tables_as_views(network, settings, labels)
+        use_tables_as_views(network, settings)
         if features is not None:
-            join_features(network, features, settings)
+            join_features(network, features, labels, settings)
         if labels is not None:
             join_labels(network, labels, settings)
     except OSError as error:
@@ -119,6 +121,15 @@ def _is_matrix(item: Any) -> bool:
 
 def _single_matrix(matrix: Any, labels: Any, options: Options) -> Network:
     square = matrix.ndim == 2 and matrix.shape[0] == matrix.shape[1]
+    if matrix.ndim == 2 and not sp.issparse(matrix):
+        if options.source is not None:
+            frame = pd.DataFrame(matrix, columns=range(1, matrix.shape[1] + 1))
+            return read_frame(frame, "0", options)
+        if 2 in matrix.shape and matrix.dtype.kind in "iu" and not (square or options.kind):
+            raise InputError(
+                f"Does the array of shape {matrix.shape} hold edges or features? For one edge a "
+                "row pass source=1, target=2, and for features kind='features'."
+            )
     if square and not sp.issparse(matrix) and options.kind is None:
         raise InputError(
             f"Is the array of shape {matrix.shape} a graph or a table of features? Pass "

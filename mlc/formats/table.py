@@ -64,7 +64,7 @@ class Table:
     `lines` holds each row's place in `origin`, and `widths` its number of cells where a row can
     be short. `comment` is the last comment above the rows, which some programs use as a header.
     A table made from a DataFrame keeps it as `frame`, so that ids keep their types.
-    `title` names the view that a node table becomes.
+    `title` names the view that a node table becomes, and `gap` is where its ids were.
     """
 
     origin: str
@@ -77,6 +77,7 @@ class Table:
     frame: pd.DataFrame | None = None
     notes: list[str] = field(default_factory=list)
     title: str = ""
+    gap: int | None = None
 
     @classmethod
     def of_rows(cls, origin: str, rows: Sequence[Sequence[str]], lines: Any, **more: Any) -> Self:
@@ -116,9 +117,10 @@ class Table:
         """The other columns."""
         rest = [c for c in range(len(self.names)) if c != column]
         if self.frame is not None:
-            return replace(self.of_frame(self.origin, self.frame.iloc[:, rest]), notes=self.notes)
+            part = self.of_frame(self.origin, self.frame.iloc[:, rest])
+            return replace(part, notes=self.notes, gap=column)
         columns, names = [self.columns[c] for c in rest], [self.names[c] for c in rest]
-        return replace(self, columns=columns, names=names)
+        return replace(self, columns=columns, names=names, gap=column)
 
     def fail(self, i: Any, problem: str) -> NoReturn:
         """Refuse the table because of row i."""
@@ -154,11 +156,22 @@ class Table:
         """The table whose header is row i, without that header's repeats."""
         if i:
             self.note(f"rows skipped above the header: {i}")
-        body = self.keep(slice(i + 1, None)).named(self.row(i))
-        repeats = np.ones(len(body), dtype=bool)
-        for column, name in zip(body.columns, body.names, strict=True):
+        body, names = self.keep(slice(i + 1, None)), self.row(i)
+        if self.widths is not None and (self.widths[i + 1 :] == self.widths[i] + 1).all():
+            numbers = body.columns[0][:HEAD_ROWS].to_pylist()
+            if len(body) > 1 and numbers == [str(n + 1) for n in range(len(numbers))]:
+                names = ["", *names]  # R's write.table gives its row numbers no name
+        body = body.named(names)
+        words = pc.utf8_lower(pa.array(body.names))
+        repeats = np.full(len(body), len(words) > 1)
+        for column in body.columns:
             if repeats.any():
-                repeats &= as_mask(pc.equal(column, name))
+                repeats &= as_mask(pc.is_in(pc.utf8_lower(column), words))
+        for r in np.flatnonzero(repeats):
+            row, header = (list(map(plain, cells)) for cells in (body.row(r), body.names))
+            if row != header and sorted(row) == sorted(header):
+                body.fail(r, "the header comes again in another order; give each table a file.")
+            repeats[r] = row == header
         if repeats.any():
             self.note(f"repeats of the header skipped: {repeats.sum()}")
         return body.keep(~repeats)
@@ -193,8 +206,9 @@ class Table:
         found = exact or [c for c, name in enumerate(self.names) if plain(name) == plain(wanted)]
         if len(found) == 1:
             return found[0]
-        if not found and str(wanted).isdecimal() and 0 < int(str(wanted)) <= len(self.names):
-            return int(str(wanted)) - 1
+        places = [c + 1 + (self.gap is not None and c >= self.gap) for c in range(len(self.names))]
+        if not found and str(wanted).isdecimal() and int(str(wanted)) in places:
+            return places.index(int(str(wanted)))
         raise InputError(
             f"{self.origin} has {len(found) or 'no'} columns that fit {option}={wanted!r}; give "
             f"the name or number of one of {listed(self.names, 20)}."

@@ -17,9 +17,12 @@ from mlc.formats.network import Network, Rows
 from mlc.formats.node_table import (
     ID_NAMES,
     as_adjacency,
-    as_bare_matrix,
+    as_classes,
+    as_features,
     by_node,
+    first_row_decides,
     header_row,
+    label_column,
     matching_columns,
 )
 from mlc.formats.opening import read_text, unpacked_name
@@ -58,9 +61,7 @@ def read_sheets(path: Path, options: Options) -> Network:
 def read_table(table: Table, name: str, options: Options) -> Network:
     """Edges, a layer, or the attributes of nodes, by what the header says."""
     if options.id_column is False:
-        network = read_matrices({name: as_bare_matrix(table, options).values}, table.origin,
-                                replace(options, axis=options.axis or "rows"), first=1)  # fmt: skip
-        return replace(network, notes=table.notes + network.notes)
+        return _bare_matrix(table, name, options)
     if options.source is None and (layer := as_adjacency(table, options)):
         return Network({name: layer}, notes=table.notes)
     if _is_nodes(table, options):
@@ -68,6 +69,22 @@ def read_table(table: Table, name: str, options: Options) -> Network:
         rest.title = name
         return Network(nodes=[ids], attributes=[(ids, rest)])
     return read_edge_table(table, name, options)
+
+
+def _bare_matrix(table: Table, name: str, options: Options) -> Network:
+    """Nodes are numbered from 1, or in an adjacency matrix named by its header."""
+    body = table.under(0) if options.header else first_row_decides(table, options)
+    ids = pd.RangeIndex(1, len(body) + 1)
+    X = as_features(ids, body, options).values
+    headed = body.lines[0] > table.lines[0] and options.kind != "features"
+    names = {"node names": body.names} if headed and X.shape == (len(body.names),) * 2 else {}
+    by_rows = replace(options, axis=options.axis or "rows")
+    network = read_matrices({name: X} | names, table.origin, by_rows, first=1)
+    if (column := label_column(body, options)) is not None:
+        network.labels = as_classes(ids, body, column)
+    return replace(
+        network, attributes=[] if names else [(ids, body)], notes=body.notes + network.notes
+    )
 
 
 def _has_ends(table: Table, options: Options) -> bool:
@@ -101,6 +118,8 @@ def _is_nodes(table: Table, options: Options) -> bool:
 
 def read_frame(frame: pd.DataFrame, name: str, options: Options) -> Network:
     """A DataFrame of edges, a square one with the same ids on both axes, or one of nodes."""
+    if frame.index.nlevels > 1 and usual_ends([str(name) for name in frame.index.names]):
+        frame = frame.reset_index()
     names = [str(column) for column in frame]
     has_id = options.id_column is not None or any(plain(n) in ID_NAMES for n in names)
     if options.kind != "features":
@@ -139,12 +158,13 @@ def frame_by_node(frame: pd.DataFrame, options: Options) -> tuple[pd.Index, Tabl
     return frame.index.to_flat_index(), Table.of_frame("the DataFrame", frame)
 
 
-def read_node_table(path: Path, options: Options) -> tuple[pd.Index, Table]:
-    """The ids and other columns of a file with one row a node."""
+def read_node_table(path: Path, nodes: pd.Index, options: Options) -> tuple[pd.Index, Table]:
+    """The ids and other columns of a file with one row for each of a network's `nodes`."""
     options = replace(options, sheet=None, sep=None, id_column=options.id_column or None)
     if path.suffix.lower() not in (".xlsx", ".xlsm"):
-        return by_node(read_delimited(path, options), options)
-    tables = read_workbook(path, options)
+        tables = {"": read_delimited(path, options)}
+    else:
+        tables = read_workbook(path, options)
     if len(tables) > 1:
         tables = {
             title: t for title, t in tables.items() if _is_nodes(t, replace(options, kind=None))
@@ -153,4 +173,8 @@ def read_node_table(path: Path, options: Options) -> tuple[pd.Index, Table]:
         raise InputError(
             f"{path} has {len(tables)} sheets with a column called 'node' or 'id'; keep one."
         )
-    return by_node(next(iter(tables.values())), options)
+    (table,) = tables.values()
+    first = table.row(0)[0]
+    if first in nodes if options.header else plain(first) in ID_NAMES and first not in nodes:
+        options = replace(options, header=None)  # it was said of the edges, and is untrue here
+    return by_node(table, options)

@@ -37,7 +37,10 @@ SAME = {
     "comments": '# made "by hand\n' + CLEAN.replace("\nBo", "\n#more\nBo"),
     "comment header": "# layer weight from to\nwork 1.5 Ann Bo\nwork 1200 Bo Cy\nlunch 2 Ann Cy",
     "repeated header": CLEAN.replace("\nBo", f"\n{HEADER}\nBo"),
+    "repeated header in capitals": CLEAN.replace("\nBo", f"\n{HEADER.upper()}\nBo"),
     "no header": BODY,
+    "pandas' column numbers": "0,1,2,3\n" + BODY,
+    "R's row numbers": HEADER + "".join(f"\n{i},{row}" for i, row in enumerate(BODY.split(), 1)),
     "upper case": HEADER.upper() + "\n" + BODY,
     "other names": "From Node,To Node,Type,Count\n" + BODY,
     "numbered names": "Person 1,Person 2,Relation,Value\n" + BODY,
@@ -76,6 +79,9 @@ REFUSED = {
     "code in a dict": ("a b {}\nb c {'weight': exit()}\n", "line 2"),
     "four numbers": ("1,1,2,1\n1,2,3,1\n", "roles"),
     "layer first": ("work,a,b\nwork,b,c\nwork,a,c\n", "roles"),
+    "layer in the middle": ("a,likes,x\nb,likes,y\nc,owns,z\n", "roles"),
+    "header in another order": ("from,to\na,b\nto,from\nc,d\n", "line 3.*another order"),
+    "pandas' row and column numbers": (",0,1\n0,7,8\n1,8,9\n2,7,9\n", "edges or features"),
     "two weights": ("from,to,count,score\na,b,1,2\n", "'count', 'score'.*weight="),
     "edges above the header": ("Ann,Bo\nsource,target\nAnn,Cy\nBo,Cy\n", "line 1.*above"),
     "inter-layer": ("from,to,layer1,layer2\na,b,L1,L1\na,b,L1,L2\n", "line 3.*inter-layer"),
@@ -135,6 +141,12 @@ def test_options_settle_what_is_unclear(read, edges):
     for options in [{"source": "nobody"}, {"weight": "source"}, {"sep": "x"}, {"delimiter": ","}]:
         with pytest.raises(mlc.InputError):
             read(CLEAN, **options)
+
+
+def test_numbers_that_pandas_gave_the_columns(read, edges):
+    found = read(",0,1\n0,7,8\n1,8,9\n", source=0, target=1, header=True)
+    assert edges(found) == {("edges", "7", "8"): 1, ("edges", "8", "9"): 1}
+    assert edges(read("0,1,2\n1,2,3\n")) == {("edges", "0", "1"): 2, ("edges", "1", "2"): 3}
 
 
 def test_what_was_left_out_is_said(read):

@@ -186,3 +186,14 @@ def test_a_mask_marks_absent_nodes(tmp_path):
     mask[0, 1] = 0
     np.savez(tmp_path / "x.npz", a=X, b=X[:, :3], mask=mask)
     assert np.array_equal(mlc.read(tmp_path / "x.npz", n_neighbors=2).present, mask)
+
+
+@pytest.mark.parametrize("name", ["x.npy", "x.npz", "x.mtx"])
+def test_files_of_features_and_labels_beside_a_matrix(tmp_path, write, name):
+    features, path = np.arange(6.0).reshape(3, 2), tmp_path / name
+    save = {"x.npy": np.save, "x.npz": np.savez, "x.mtx": scipy.io.mmwrite}[name]
+    save(path, features), np.save(tmp_path / "y.npy", [4, 4, 5])
+    data = mlc.read([1 - np.eye(3)], features=path, labels=tmp_path / "y.npy")
+    assert np.array_equal(data.features, features) and data.labels.tolist() == [4, 4, 5]
+    with pytest.raises(mlc.InputError, match="never joined by their order"):
+        mlc.read(write("from,to\na,b\nb,c\n"), features=path)

@@ -102,3 +102,52 @@ def test_bare_matrix(read, edges):
     data = read("0,2,0\n2,0,3\n0,3,0\n", id_column=False)
     assert edges(data) == {("edges", "1", "2"): 2, ("edges", "2", "3"): 3}
     assert read("x,y\n1,2\n3,4\n5,6\n", id_column=False, n_neighbors=1).features.shape == (3, 2)
+
+
+PATH = "from,to\n0,1\n1,2\n"
+
+
+@pytest.mark.parametrize("how", ["name", "number", "attribute"])
+def test_classes_beside_features_are_no_feature(read, write, how):
+    nodes = write("node,team,age\n2,8,30\n0,7,10\n1,7,20\n", "nodes.csv")
+    options = {
+        "name": {"labels": nodes, "label_column": "team"},
+        "number": {"labels": nodes, "label_column": 2},
+        "attribute": {"labels": "team"},
+    }[how]
+    data = read(PATH, features=nodes, **options)
+    assert data.labels.tolist() == [7, 7, 8] and data.features.tolist() == [[10], [20], [30]]
+
+
+def test_row_numbers_do_not_pass_for_ids(read, write):
+    frame = pd.DataFrame({"person": [2, 0, 1], "age": [30, 10, 20]})
+    for table in (frame, write(frame.to_csv(), "nodes.csv")):
+        with pytest.raises(mlc.InputError, match="'person'.*id_column="):
+            read(PATH, features=table)
+        data = read(PATH, features=table, id_column="person")
+        assert data.features.tolist() == [[10], [20], [30]]
+
+
+def test_measurements_do_not_pass_for_ids(read):
+    with pytest.raises(mlc.InputError, match="'x' holds measurements.*id_column=False"):
+        read("x,y\n0.5,1\n1.5,2\n2.5,3\n", kind="features")
+
+
+def test_what_is_said_of_the_header_of_the_edges_spares_a_node_table(read, write):
+    headed, bare = write("node,team\na,1\nb,2\n", "l.csv"), write("a,1\nb,2\n", "m.csv")
+    assert read("a,b\n", header=False, labels=headed).labels.tolist() == [1, 2]
+    assert read("p,q\na,b\n", header=True, source=1, target=2, labels=bare).labels.tolist() == [
+        1,
+        2,
+    ]
+
+
+def test_classes_of_plus_and_minus_one(read):
+    assert read(PATH, labels={0: -1, 1: 1}).labels.tolist() == [0, 1, -1]
+
+
+def test_a_bare_matrix_keeps_its_classes_and_the_names_in_its_header(read):
+    for options in ({"labels": "kind"}, {"label_column": "kind"}):
+        data = read("x,y,kind\n1,2,7\n3,4,7\n5,6,8\n", id_column=False, n_neighbors=1, **options)
+        assert data.labels.tolist() == [7, 7, 8] and data.view_sizes == [2]
+    assert read("a,b,c\n0,1,0\n1,0,1\n0,1,0\n", id_column=False).nodes.tolist() == ["a", "b", "c"]

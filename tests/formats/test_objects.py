@@ -107,3 +107,21 @@ def test_hetero_data_counts_a_reversed_relation_once():
     }
     with pytest.raises(mlc.InputError, match="star="):
         mlc.read(Hetero())
+
+
+def test_an_array_of_edges_does_not_pass_for_features(edges):
+    pairs = np.array([[0, 1], [1, 5], [0, 5]])
+    for array, options in [(pairs, {}), (pairs.T, {}), (pairs, {"kind": "graph"})]:
+        with pytest.raises(mlc.InputError, match="kind="):
+            mlc.read(array, **options)
+    found = edges(mlc.read(pairs, source=1, target=2))
+    assert set(found) == {("0", "0", "1"), ("0", "1", "5"), ("0", "0", "5")}
+
+
+def test_a_frame_indexed_by_the_ends_of_its_edges(edges):
+    calls = pd.DataFrame({"from": list("aab"), "to": list("bbc")}).value_counts().to_frame()
+    assert edges(mlc.read(calls)) == {("0", "a", "b"): 2, ("0", "b", "c"): 1}
+
+
+def test_a_matrix_without_its_weights():
+    assert mlc.read([3 - 3 * np.eye(3)], weight=False).layers[0].data.tolist() == [1] * 6
