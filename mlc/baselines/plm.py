@@ -10,7 +10,7 @@ from mlc.base.errors import InputError, check_positive
 from mlc.contract import method
 from mlc.maths.eigen import lowest_eigenpairs
 from mlc.maths.merging import layer_laplacians
-from mlc.maths.operators import Operator, matrix_function, weighted_sum
+from mlc.maths.operators import Operator, matrix_function, multiplier, weighted_sum
 from mlc.maths.rounding import round_rows
 from mlc.types import Clustering, Multilayer
 
@@ -52,7 +52,7 @@ def plm(
 
     degree = max(Chebyshev.interpolate(rising, MAX_DEGREE, [0, 2]).trim(1e-7).degree(), 2)
     Ls = layer_laplacians(data.layers)
-    powers = [matrix_function(L, rising, 2, degree) for L in Ls]
+    powers = [matrix_function(multiplier(L), rising, 2, degree) for L in Ls]
     M = Operator(data.n_nodes, weighted_sum(powers, [1 / len(Ls)] * len(Ls)), sum(Ls) / len(Ls))
     Y = lowest_eigenpairs(M, n_clusters, seed=seed)[1]
     return Clustering(round_rows(Y, n_clusters, seed=seed), embedding=Y)

@@ -9,9 +9,11 @@ import scipy.sparse as sp
 from mlc.base.arrays import Array, Matrix, Sparse, reciprocal
 from mlc.base.errors import ConvergenceWarning, warn
 from mlc.maths.operators import Operator
+from mlc.maths.threads import one_thread
 
 DENSE_NODES = 500  # up to here, or up to 20 nodes an eigenvector, LAPACK is faster
 TOLERANCE = 0.02
+THIN = 32  # eigenvectors, up to which the sparse products take most of the time
 FIRST_STEPS = 25  # before trying multigrid
 SINGLE_STEPS = 60  # more, before turning to float64
 
@@ -42,11 +44,12 @@ def lowest_eigenpairs(
     if isinstance(operator.source, np.ndarray) or n <= max(DENSE_NODES, 20 * k):
         rough = operator.source is None and n > DENSE_NODES and tol > 1e-3
         return _dense_eigenpairs(operator.toarray(np.float32 if rough else np.float64), k)
-    if start is None and operator.guide is not None and operator.guide is not operator.source:
-        start = _iterate(Operator.of(operator.guide, operator.device), k, 5 * tol, 40, None, seed)[
-            1
-        ]
-    values, X, error = _iterate(operator, k, tol, max_iter, start, seed)
+    with one_thread(k <= THIN, "blas"):
+        if start is None and operator.guide is not None and operator.guide is not operator.source:
+            guide = Operator.of(operator.guide, operator.device)
+            start = _iterate(guide, k, 5 * tol, 40, None, seed)[1]
+            del guide  # it holds a copy of the edges
+        values, X, error = _iterate(operator, k, tol, max_iter, start, seed)
     if error > tol:
         warn(
             f"The eigenvectors did not converge in {max_iter} steps (residual over gap "
@@ -57,9 +60,10 @@ def lowest_eigenpairs(
     return values, X
 
 
-def rough_eigenpairs(L: Sparse, k: int, steps: int, start: Array) -> tuple[Array, Array]:
-    """Ritz pairs after a few steps, converged or not: upper bounds on the k lowest eigenvalues."""
-    return _iterate(Operator.of(L), k, TOLERANCE, steps, start, 0)[:2]
+def rough_eigenpairs(L: Operator, start: Array, steps: int) -> tuple[Array, Array]:
+    """Ritz pairs after a few steps from the columns of `start`: upper bounds on the eigenvalues."""
+    with one_thread(True, "blas"):
+        return _lobpcg(L, start.astype(np.float32), start.shape[1], 1e-9, steps)[:2]
 
 
 def _iterate(
@@ -106,15 +110,17 @@ def _lobpcg(
     """
     (n, b), dtype = X.shape, X.dtype
     V, LV, spare = (np.empty((3 * b, n), dtype) for _ in range(3))
-    W, m, error = _orthonormal(X.T, V[:0]), 0, np.inf
+    W, m, error, H = _orthonormal(X.T, V[:0]), 0, np.inf, np.zeros((3 * b, 3 * b))
     for step in range(steps + 1):
         V[m : m + len(W)], LV[m : m + len(W)] = W, (L @ W.T).T
-        m += len(W)
-        H = (V[:m] @ LV[:m].T).astype(np.float64)
-        values, C = np.linalg.eigh((H + H.T) / 2)
-        size, values = np.abs(values).max(), values[:b]
+        old, m = m, m + len(W)
+        H[old:m, :m] = LV[old:m] @ V[:m].T  # the lower triangle of V L Vᵀ gains these rows
+        ritz, Q = np.linalg.eigh(H[:m, :m])
+        size, values = np.abs(ritz).max(), ritz[:b]
         # Keep the b lowest Ritz vectors, and the part of the old ones that they leave out.
-        C = np.hstack([C[:, :b], C[:, b:] @ np.linalg.qr(C[:b, b:].T)[0]]).T.astype(dtype)
+        keep = scipy.linalg.block_diag(np.eye(len(values)), np.linalg.qr(Q[:b, b:].T)[0])
+        C = (Q @ keep).T.astype(dtype)
+        H[: len(C), : len(C)] = keep.T * ritz @ keep
         np.matmul(C, V[:m], out=spare[: len(C)])
         np.matmul(C, LV[:m], out=V[: len(C)])
         V, LV, spare, m = spare, V, LV, len(C)

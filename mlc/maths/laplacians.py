@@ -14,28 +14,30 @@ def degrees(W: Matrix) -> Array:
     return np.asarray(W.sum(axis=1)).ravel()
 
 
-def unit_degree(W: Sparse) -> Sparse:
-    """W over the mean degree of its linked nodes, which takes away the layer's units."""
-    d = degrees(W)
-    return W / d[d > 0].mean() if W.nnz else W
+def unit_degree(W: Sparse, degree: float = 1.0) -> Sparse:
+    """W scaled so that its linked nodes have that mean degree, which takes away its units."""
+    W = sp.csr_array(W)
+    factor = degree * np.count_nonzero(np.diff(W.indptr)) / (W.data.sum() or 1)
+    return sp.csr_array((W.data * factor, W.indices, W.indptr), W.shape)
 
 
 def mean_graph(layers: Sequence[Sparse]) -> Sparse:
     """The arithmetic mean of the layers, each first scaled to mean degree 1."""
-    scaled = [unit_degree(W) / len(layers) for W in layers]
+    scaled = [unit_degree(W, 1 / len(layers)) for W in layers]
     return sum(scaled[1:], scaled[0])
 
 
-def normalized_adjacency(W: Matrix, regularize: float = 0.0) -> Sparse:
-    """(D + τI)^(−1/2) W (D + τI)^(−1/2), where τ is `regularize` times the mean degree."""
-    d = degrees(W)
-    return divided(W, d + regularize * d.sum() / max(np.count_nonzero(d), 1))
+def normalized_adjacency(W: Matrix) -> Sparse:
+    """D^(−1/2) W D^(−1/2)."""
+    return divided(W, degrees(W))
 
 
 def divided(W: Matrix, d: Array) -> Sparse:
     """wᵢⱼ / √(dᵢdⱼ), and 0 where a d is 0."""
     A, scale = sp.csr_array(W), reciprocal(np.sqrt(d))
-    values = A.data * scale[A.indices] * np.repeat(scale, np.diff(A.indptr))
+    values = scale.take(A.indices)
+    values *= A.data
+    values *= np.repeat(scale, np.diff(A.indptr))
     return sp.csr_array((values, A.indices, A.indptr), A.shape)
 
 

@@ -109,9 +109,11 @@ def _log(L: Sparse, shift: float, device: str | None) -> Product:
     The degree grows as the root of the condition number. In a large, well-mixed layer only the
     lowest eigenvalue is near 0; treating that one exactly leaves a short polynomial for the rest.
     """
-    top, low = 2 * L.diagonal().max(), 0.0
+    top, low, operator = 2 * L.diagonal().max(), 0.0, Operator.of(L, device)
     if L.nnz > LARGE_LAYER:
-        values, vectors = rough_eigenpairs(L, 2, 8, np.sqrt(np.diff(L.indptr) - 1.0)[:, None])
+        root_degrees = np.sqrt(np.maximum(np.diff(L.indptr) - 1, 0))
+        noise = np.random.default_rng(0).random(L.shape[0]) - 0.5
+        values, vectors = rough_eigenpairs(operator, np.column_stack([root_degrees, noise]), 8)
         low = max(values[1] - 0.15, 0.0)  # a Ritz value overestimates
     # An odd degree keeps the polynomial rising below the interval too.
     degree = int(1.5 * np.sqrt((top + shift) / (low + shift))) | 1
@@ -119,7 +121,9 @@ def _log(L: Sparse, shift: float, device: str | None) -> Product:
         raise InputError(
             f'shift={shift:g} is too small for mean="log"; raise it, or use a dense mean.'
         )
-    polynomial = matrix_function(L, lambda x: np.log(x + shift), top, degree, device, low=low)
+    polynomial = matrix_function(
+        operator.product, lambda x: np.log(x + shift), top, degree, low=low
+    )
     if not low:
         return polynomial
     u = vectors[:, :1]
@@ -135,4 +139,5 @@ def _projector(U: Array, device: str | None) -> Product:
 
 
 def _average(Ls: Sequence[Sparse]) -> Sparse:
-    return sum(Ls[1:], Ls[0]) / len(Ls)
+    L = sum(Ls[1:], Ls[0])
+    return sp.csr_array((L.data / len(Ls), L.indices, L.indptr), L.shape)

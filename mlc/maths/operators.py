@@ -9,16 +9,17 @@ from typing import Any, TypeAlias
 import numpy as np
 import scipy.sparse as sp
 from numpy.polynomial import Chebyshev
-from sklearn.utils._openmp_helpers import _openmp_effective_n_threads
 
 from mlc.base.arrays import Array, Matrix, Sparse, dense
 from mlc.maths.devices import torch_device
+from mlc.maths.threads import n_threads
 
 #: An N × b NumPy array or, with a device, a torch tensor. Products treat both alike.
 Block: TypeAlias = Any
 Product: TypeAlias = Callable[[Block], Block]
 
 PARALLEL_ENTRIES = 200_000  # smaller products cost less than starting threads
+CACHED_ROWS = 125_000  # of a block, which then takes a few megabytes
 
 
 @dataclass(frozen=True)
@@ -89,50 +90,61 @@ def weighted_sum(products: Sequence[Product], weights: Sequence[float]) -> Produ
 
 
 def matrix_function(
-    A: Sparse,
-    f: Callable[[Array], Array],
-    top: float,
-    degree: int,
-    device: str | None = None,
-    *,
-    low: float = 0.0,
+    A: Product, f: Callable[[Array], Array], top: float, degree: int, *, low: float = 0.0
 ) -> Product:
     """X ↦ p(A)X, where p is the Chebyshev interpolant of f on [low, top].
 
-    It costs `degree` sparse products, by Clenshaw's recurrence in B, which is A with that interval
-    mapped to [−1, 1].
+    It costs `degree` products, by Clenshaw's recurrence in B, which is A with that interval mapped
+    to [−1, 1].
     """
     c = Chebyshev.interpolate(f, degree, domain=[low, top]).coef.tolist()
-    twice_B = multiplier(
-        (A - (top + low) / 2 * sp.eye_array(A.shape[0])) * (4 / (top - low)), device
-    )
+    centre, radius = float(top + low) / 2, float(top - low) / 2
 
     def product(X: Block) -> Block:
         current, previous = c[-1] * X, 0.0
-        for coefficient in c[-2:0:-1]:
-            following = twice_B(current)
+        for j in reversed(range(degree)):
+            following = A(current)
+            following -= centre * current
+            following *= (2 if j else 1) / radius
             following -= previous
-            following += coefficient * X
+            following += c[j] * X
             current, previous = following, current
-        return 0.5 * twice_B(current) - previous + c[0] * X
+        return current
 
     return product
 
 
 def _threaded_product(A: Sparse, dtype: Any) -> Product:
-    """SciPy's kernel releases the GIL, so each thread takes a band of rows."""
-    threads = _openmp_effective_n_threads() if A.nnz > PARALLEL_ENTRIES else 1
-    A = sp.csr_array((A.data.astype(dtype, copy=False), A.indices, A.indptr), A.shape)
-    if threads == 1:
-        return A.dot
-    cuts = [0, *np.searchsorted(A.indptr, A.nnz * np.arange(1, threads) // threads), A.shape[0]]
-    bands = [(slice(a, b), A[a:b]) for a, b in zip(cuts, cuts[1:], strict=False)]
+    """SciPy's kernel releases the GIL, so the threads share out bands of rows.
+
+    A block too tall for the cache makes every edge a wait for memory. The bands are then sorted
+    by column, so that the block is read in order and only a band of the result is hit at random.
+    """
     n = A.shape[0]
+    if A.nnz <= PARALLEL_ENTRIES:
+        return sp.csr_array((A.data, A.indices, A.indptr), A.shape, dtype).dot
+    threads = n_threads()
+    count = threads * -(-n // (threads * CACHED_ROWS))
+    cuts = [0, *np.searchsorted(A.indptr, A.nnz * np.arange(1, count) // count), n]
+
+    def band(a: int, b: int) -> tuple[slice, Sparse]:
+        part = slice(A.indptr[a], A.indptr[b])
+        rows = A.data[part], A.indices[part], A.indptr[a : b + 1] - A.indptr[a]
+        B = sp.csr_array(rows, (b - a, A.shape[1]), dtype)
+        return slice(a, b), B.tocsc().tocoo(copy=False) if n > 2 * CACHED_ROWS else B
+
+    with ThreadPoolExecutor(threads) as pool:
+        bands = list(pool.map(band, cuts, cuts[1:]))
 
     def product(X: Array) -> Array:
         Y = np.empty((n, X.shape[1]), X.dtype)
+
+        def fill(rows: slice, B: Sparse) -> None:
+            # SciPy's kernel for one vector is several times faster, a column, than for a few.
+            Y[rows] = B @ X if X.shape[1] > 2 else np.column_stack([B @ x for x in X.T])
+
         with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(lambda band: np.copyto(Y[band[0]], band[1] @ X), bands))
+            list(pool.map(fill, *zip(*bands, strict=True)))
         return Y
 
     return product

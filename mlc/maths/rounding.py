@@ -12,9 +12,11 @@ from mlc.base.arrays import Array, Matrix, reciprocal
 from mlc.base.errors import check_choice
 from mlc.maths.eigen import lowest_eigenpairs
 from mlc.maths.laplacians import laplacian
+from mlc.maths.threads import one_thread
 
-SAMPLE_ROWS = 5000
+SAMPLE_ROWS = 3000
 MANY_CLUSTERS = 15
+SMALL_JOB = 10**7  # multiplications in one step of k-means
 
 
 def unit_rows(Y: Array) -> Array:
@@ -44,7 +46,8 @@ def k_means(Y: Matrix, n_clusters: int, *, seed: int = 0, n_init: int = 10) -> t
         sample = Y[rows]
     with warnings.catch_warnings():  # too few distinct rows is reported once, with the result
         warnings.simplefilter("ignore", ConvergenceWarning)
-        fits = [KMeans(n_clusters, n_init=n_init, random_state=seed).fit(sample)]
+        with one_thread(sample.size * n_clusters < SMALL_JOB):
+            fits = [KMeans(n_clusters, n_init=n_init, random_state=seed).fit(sample)]
         if isinstance(Y, np.ndarray) and MANY_CLUSTERS <= n_clusters < SAMPLE_ROWS:
             start = _ward_centres(sample[:: len(sample) // SAMPLE_ROWS or 1], n_clusters)
             fits.append(KMeans(n_clusters, init=start, random_state=seed).fit(sample))
