@@ -71,5 +71,6 @@ def _links(path: Path, papers: pd.Index, others: pd.Index) -> Sparse:
 
 def _distinct(names: pd.Series) -> list[str]:
     """The names, with the number of its record after each that is not unique."""
+    names = names.str.strip()
     shared = names.duplicated(keep=False)
     return [f"{name} ({key})" if shared[key] else name for key, name in names.items()]

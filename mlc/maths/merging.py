@@ -139,5 +139,5 @@ def _projector(U: Array, device: str | None) -> Product:
 
 
 def _average(Ls: Sequence[Sparse]) -> Sparse:
-    L = sum(Ls[1:], Ls[0])
+    L: Sparse = sum(Ls[1:], Ls[0])
     return sp.csr_array((L.data / len(Ls), L.indices, L.indptr), L.shape)
