@@ -99,7 +99,7 @@ def with_header(table: Table, options: Options) -> Table | None:
         if len(row) > 1 and all(row[:2]) and is_edge(table, i, [0, 1]):
             break
     if options.header or named:
-        return table.under(next((i for i, row in enumerate(rows) if sum(map(bool, row)) > 1), 0))
+        return table.under(table.first_row())
     return None
 
 

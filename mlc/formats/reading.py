@@ -67,7 +67,8 @@ def read(data: Any, *, features: Any = None, labels: Any = None, **options: Any)
     data : a file or folder; a DataFrame, array or sparse matrix; a networkx or igraph graph; an
         AnnData, MuData or HeteroData; or a list or dict of these, one a layer.
     features, labels : a file, DataFrame or Series with one row a node, joined by id, or the name
-        of a node attribute in `data`. `features` may be a list or dict of these.
+        of a node attribute. `features` may be a list or dict of these. Beside matrices without
+        ids, also an array or a matrix file, joined by row.
     source, target, layer, weight : an edge table's columns, by name or by number from 1; by
         default those with a usual name. `layer=False` and `weight=False` use none.
     id_column, label_column : the same for a node table's ids and classes. `id_column=False` reads

@@ -106,6 +106,10 @@ class Table:
         cells = (column[:HEAD_ROWS].to_pylist() for column in self.columns)
         return [list(row) for row in zip(*cells, strict=True)]
 
+    def first_row(self) -> int:
+        """The first row with several cells, which a title has not."""
+        return next((i for i, row in enumerate(self.head()) if sum(map(bool, row)) > 1), 0)
+
     def numbers(self, columns: Sequence[int]) -> Array | None:
         """Those columns as floats, if they are a frame's and hold numbers already."""
         part = None if self.frame is None else self.frame.iloc[:, list(columns)]
@@ -156,18 +160,13 @@ class Table:
         """The table whose header is row i, without that header's repeats."""
         if i:
             self.note(f"rows skipped above the header: {i}")
-        body, names = self.keep(slice(i + 1, None)), self.row(i)
-        if self.widths is not None and (self.widths[i + 1 :] == self.widths[i] + 1).all():
-            numbers = body.columns[0][:HEAD_ROWS].to_pylist()
-            if len(body) > 1 and numbers == [str(n + 1) for n in range(len(numbers))]:
-                names = ["", *names]  # R's write.table gives its row numbers no name
-        body = body.named(names)
+        body = self.keep(slice(i + 1, None)).named(self.row(i))
         words = pc.utf8_lower(pa.array(body.names))
         repeats = np.full(len(body), len(words) > 1)
         for column in body.columns:
             if repeats.any():
                 repeats &= as_mask(pc.is_in(pc.utf8_lower(column), words))
-        for r in np.flatnonzero(repeats):
+        for r in np.flatnonzero(repeats).tolist():
             row, header = (list(map(plain, cells)) for cells in (body.row(r), body.names))
             if row != header and sorted(row) == sorted(header):
                 body.fail(r, "the header comes again in another order; give each table a file.")

@@ -40,7 +40,6 @@ SAME = {
     "repeated header in capitals": CLEAN.replace("\nBo", f"\n{HEADER.upper()}\nBo"),
     "no header": BODY,
     "pandas' column numbers": "0,1,2,3\n" + BODY,
-    "R's row numbers": HEADER + "".join(f"\n{i},{row}" for i, row in enumerate(BODY.split(), 1)),
     "upper case": HEADER.upper() + "\n" + BODY,
     "other names": "From Node,To Node,Type,Count\n" + BODY,
     "numbered names": "Person 1,Person 2,Relation,Value\n" + BODY,
