@@ -59,6 +59,7 @@ def compare(
     shuffled = data.take(order)
     if n_clusters is None:
         n_clusters = METHODS["auto"](shuffled, None, seed=seed).n_clusters
+    check_count("n_clusters", n_clusters, 1, data.n_nodes)
     featureless = isinstance(data, Multilayer) and data.features is None
     labels, rows, remarks = {}, {}, {}
     for name in names:
@@ -76,7 +77,8 @@ def compare(
                 continue
         if caught:
             remarks[name] = " ".join(dict.fromkeys(str(warning.message) for warning in caught))
-        labels[name] = result.labels[np.argsort(order)]
+        found = pd.Series(result.labels[np.argsort(order)])
+        labels[name] = pd.factorize(found.mask(found < 0))[0]  # numbered by first member again
         rows[name] = {"clusters": result.n_clusters, "seconds": time.perf_counter() - start}
         if data.labels is not None and (data.labels >= 0).any():
             rows[name] |= scores(data.labels, labels[name])

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import mlc
+from mlc.formats.opening import unpacked_name
 from mlc.formats.options import Options
 
 READ_OPTIONS = [field.name for field in fields(Options)]
@@ -57,7 +58,7 @@ def _add_running(command: argparse.ArgumentParser, output: str) -> None:
     add = command.add_argument
     add("-k", "--n-clusters", type=int, metavar="K", help="by default the method auto chooses")
     add("--seed", type=int, default=0, metavar="N", help="by default 0")
-    add("-o", "--output", type=Path, metavar="FILE", help=output)
+    add("-o", "--output", type=_table, metavar="FILE", help=output)
     add("--exact-ids", action="store_true", help="put no ' before an id that looks like a formula")
     add("-q", "--quiet", action="store_true", help="print no summary or progress, only warnings")
 
@@ -91,6 +92,12 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
 
 def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",")]
+
+
+def _table(text: str) -> Path | None:
+    if unpacked_name(Path(text)).suffix.lower() not in ("", ".csv", ".tsv", ".txt", ".xlsx"):
+        raise argparse.ArgumentTypeError(f"{text} must end in .csv, .tsv or .xlsx")
+    return None if text == "-" else Path(text)
 
 
 def _separator(text: str) -> str:

@@ -134,8 +134,10 @@ def _check_files(args: Namespace, tables: list[Path | None], report: list[Path])
     for path in outputs:
         if not os.access(path.resolve().parent, os.W_OK):
             raise InputError(f"{path} cannot be written; name a file in a folder that you can use.")
-    if report and report[0].parent.is_file():
-        raise InputError(f"{report[0].parent} is a file; give --report a folder.")
+    if report:
+        nearest = next(folder for folder in report[0].resolve().parents if folder.exists())
+        if nearest.is_file() or not os.access(nearest, os.W_OK):
+            raise InputError(f"{report[0].parent} cannot be written; give --report a folder.")
     named = [*(args.features or []), args.labels, getattr(args, "must_link", None)]
     behind = [file for path in args.files for file in files_behind(path, _settings(args))]
     check_outputs([*outputs, *report], [*behind, *(Path(name) for name in named if name)])

@@ -1,5 +1,6 @@
 """Run a command, and turn whatever stops it into one line and an exit status."""
 
+import gc
 import io
 import os
 import signal
@@ -19,6 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as on Ctrl-C
+    hook = sys.unraisablehook
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda text, *_, **__: say(f"warning: {as_flags(str(text))}")
@@ -31,6 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if not isinstance(error, BrokenPipeError):
             say(f"mlc: {error.filename or 'output'}: {error.strerror or error}.")
         _drop_unwritten_output()
+        sys.unraisablehook = lambda _: None  # openpyxl's open file fails again when collected
     except MemoryError:
         say("mlc: out of memory; use fewer nodes, or --method geometric.")
     except KeyboardInterrupt:
@@ -38,6 +41,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
     finally:
         signal.signal(signal.SIGTERM, before)
+        if sys.unraisablehook is not hook:
+            gc.collect()
+            sys.unraisablehook = hook
     return 1
 
 

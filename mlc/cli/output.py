@@ -10,6 +10,7 @@ import pandas as pd
 from mlc.base.errors import InputError
 from mlc.base.files import atomic
 from mlc.formats.ids import guarded
+from mlc.formats.opening import unpacked_name
 
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 SHEET_ROWS = 2**20
@@ -57,12 +58,12 @@ def write_table(frame: pd.DataFrame, path: Path | None, *, exact_ids: bool) -> N
             "as typed, write an .xlsx file or pass --exact-ids."
         )
     table = frame.round(4).set_axis(pd.Index(shown, name="node"))
-    sep = "\t" if suffix == ".tsv" else ","
     if path is None:
         table.to_csv(sys.stdout, lineterminator="\n")
     else:
+        tabs = unpacked_name(path).suffix.lower() == ".tsv"
         with atomic(path) as scratch:
-            table.to_csv(scratch, sep=sep, lineterminator="\n")
+            table.to_csv(scratch, sep="\t" if tabs else ",", lineterminator="\n")
 
 
 def _write_workbook(frame: pd.DataFrame, ids: list[str], path: Path) -> None:

@@ -45,15 +45,16 @@ def test_only_the_table_is_on_standard_output(run):
     assert status == 0 and out.startswith("node,cluster")
     assert table(out)["node"].tolist() == IDS and table(out)["cluster"].tolist() == HALVES
     assert "6 nodes, 1 layers" in err and "2 clusters" in err
-    assert run("cluster e.csv -k 2 --exact-ids -q")[1:] == (out, "")
+    assert run("cluster e.csv -k 2 --exact-ids -q -o -")[1:] == (out, "")
 
 
 def test_a_result_file_holds_no_formula_and_joins_to_the_input(run):
-    for name in ("out.csv", "out.tsv", "out.xlsx"):
+    for name in ("out.csv", "out.tsv", "out.tsv.gz", "out.xlsx"):
         assert run(f"cluster e.csv -k 2 -o {name} --save r.mlc")[:2] == (0, "")
         joined = mlc.read("e.csv", labels=name)
         assert joined.nodes.tolist() == IDS and joined.labels.tolist() == HALVES
     assert table(Path("out.csv").read_text("utf-8"))["node"][1] == "'=1+1"
+    assert "cluster" in pd.read_csv("out.tsv.gz", sep="\t")
     cells = openpyxl.load_workbook("out.xlsx").active["A"][1:]
     assert [(cell.value, cell.data_type) for cell in cells] == [(i, "s") for i in IDS]
     assert mlc.load("r.mlc").nodes.tolist() == IDS
@@ -69,14 +70,14 @@ def test_features_labels_pairs_and_options_reach_the_method(run, monkeypatch):
     monkeypatch.setitem(mlc.METHODS, "spy", spy)
     Path("f.csv").write_text("node,x\n" + "".join(f"{i},{len(i)}\n" for i in IDS[::-1]), "utf-8")
     Path("l.csv").write_text("node,team\n007,a\nNA,b\n<b>,\n")
-    Path("p.csv").write_text("one,other\n007,NA\n")
+    Path("p.csv").write_text("Pairs\none,other\n007,NA\n'=1+1,<b>\n")
     status, _, err = run(
         "cluster e.csv -k 2 -m spy --features f.csv --labels l.csv --must-link p.csv --seed 3 "
         "--option rate=1e-2 --option name=log --option on=true"
     )
     assert status == 0 and "2 labelled nodes of 6" in err
     assert seen["X"][:, 0].tolist() == [len(i) for i in IDS]
-    assert seen["options"] == ([("007", "NA")], 0.01, "log", True, 3)
+    assert seen["options"] == ([("007", "NA"), ("=1+1", "<b>")], 0.01, "log", True, 3)
 
 
 @pytest.mark.parametrize(
@@ -98,6 +99,9 @@ def test_features_labels_pairs_and_options_reach_the_method(run, monkeypatch):
         ("cluster e.csv -o .", "not a plain file"),
         ("cluster e.csv -o a --save a", "two outputs"),
         ("cluster e.csv --report e.csv", "folder"),
+        ("cluster e.csv --report e.csv/r", "folder"),
+        ("cluster e.csv -o out.json", ".xlsx"),
+        ("compare e.csv -k 7", "mlc: -k 7"),
         ("cluster . -o out.csv", "next time"),
         ("compare e.csv --methods best", "'best'"),
         ("reproduce 99", "99"),
@@ -108,6 +112,12 @@ def test_features_labels_pairs_and_options_reach_the_method(run, monkeypatch):
 def test_a_users_error_is_one_line(run, line, cause):
     status, out, err = run(line + " -q" * line.startswith(("cl", "co")))
     assert status in (1, 2) and out == "" and err.count("\n") == 1 and cause in err
+
+
+def test_no_pair_is_skipped_as_a_second_header(run):
+    Path("p.csv").write_text("one,other\nAnn,Bo\n007,NA\n")
+    status, _, err = run("cluster e.csv -k 2 -m hingmf --must-link p.csv")
+    assert status == 1 and "line 2: 'Ann' is no node" in err
 
 
 def test_no_output_replaces_an_input(run):
@@ -160,7 +170,7 @@ def test_compare(run):
     )
     assert status == 0 and "kmeans: not run" in err and "3 labelled nodes of 6" in out
     assert out.splitlines()[1].split()[3:] == ["1.000"] * 5
-    assert mlc.scores(HALVES, pd.read_csv("c.csv")["auto"])["ari"] == 1
+    assert pd.read_csv("c.csv")["auto"].tolist() == HALVES
 
 
 def test_reproduce_passes_its_arguments_on(run, monkeypatch):
@@ -186,3 +196,26 @@ def test_report(run):
     page = Path("r/report.html").read_text("utf-8")
     assert "Zoë" in page and "&lt;i&gt;" in page and "<i>" not in page and "office" not in page
     assert "2 clusters" in str(nbformat.read("r/report.ipynb", as_version=4))
+
+
+def test_a_report_that_fails_is_one_line_and_leaves_nothing(run, monkeypatch):
+    chapter = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("1 / 0")])
+    chapter.metadata["language_info"] = {"name": "python"}
+    nbformat.write(chapter, "broken.ipynb")
+    monkeypatch.setattr("mlc.cli.report.NOTEBOOKS", Path())
+    monkeypatch.setattr("mlc.cli.report.CHAPTER", "broken.ipynb")
+    status, _, err = run("cluster e.csv -k 2 -q --exact-ids --report r")
+    assert (status, err.count("\n")) == (1, 1) and "ZeroDivisionError" in err
+    assert not Path("r").exists()
+
+
+def test_a_workbook_that_outgrows_the_disk_is_one_line(run):
+    resource = pytest.importorskip("resource")
+    Path("e.csv").write_text("from,to\n" + "".join(f"{i},{i // 2}\n" for i in range(1, 500)))
+    line = "-B -m mlc cluster e.csv -k 2 -m spectral -q -o o.xlsx"
+    done = subprocess.run(
+        [sys.executable, *line.split()],
+        capture_output=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
+    )
+    assert (done.returncode, done.stderr.count(b"\n"), os.listdir()) == (1, 1, ["e.csv"])
