@@ -97,6 +97,7 @@ def adjacency(
     if len(borders) < 50:
         ax.hlines(borders, 0, n, "C0", lw=0.6)
         ax.vlines(borders, 0, n, "C0", lw=0.6)
+    ax.locator_params(nbins=4 if n < 10_000 else 2, integer=True)
     axis = "node" if result is None else "node, sorted by cluster"
     ax.set(xlabel=axis, ylabel=axis, title="mean of the layers" if s is None else literal(names[s]))
     return ax
