@@ -128,3 +128,9 @@ def test_dense_methods_refuse_a_large_graph(name):
     ring = sp.eye_array(100_000, k=1)
     with pytest.raises(mlc.InputError, match="at most .* nodes.*auto"):
         mlc.cluster(mlc.Multilayer([ring], np.ones((100_000, 1))), 2, name)
+
+
+def test_a_warning_points_at_the_callers_line():
+    with pytest.warns(mlc.DataWarning, match="unplaced") as caught:
+        mlc.cluster(mlc.Multilayer([np.pad(np.ones((3, 3)), (0, 1))]), 1, "spectral")
+    assert caught[0].filename == __file__

@@ -1,8 +1,11 @@
 """The error and the warnings that mlc raises, and the checks on arguments that raise them."""
 
 import numbers
+import sys
+import traceback
 import warnings
 from collections.abc import Collection
+from itertools import takewhile
 
 
 class InputError(ValueError):
@@ -18,8 +21,11 @@ class ConvergenceWarning(UserWarning):
 
 
 def warn(message: str, category: type[Warning] = DataWarning) -> None:
-    """Issue one of mlc's warnings."""
-    warnings.warn(message, category, stacklevel=3)
+    """Issue one of mlc's warnings, at the caller's own line."""
+    stack = traceback.walk_stack(sys._getframe())
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in stack)
+    inside = sum(1 for _ in takewhile(lambda name: name.startswith("mlc."), modules))
+    warnings.warn(message, category, stacklevel=inside + 1)
 
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:

@@ -9,12 +9,11 @@ import pandas as pd
 import scipy.sparse as sp
 from scipy.spatial import KDTree
 from sklearn.preprocessing import normalize
-from sklearn.utils._openmp_helpers import _openmp_effective_n_threads
 from sklearn.utils.extmath import row_norms
-from threadpoolctl import threadpool_limits
 
 from mlc.base.arrays import Array, Matrix, as_matrix, dense
 from mlc.base.errors import InputError, check_choice, check_count, warn
+from mlc.base.threads import n_threads, one_thread
 
 TREE_COLUMNS, TREE_ROWS = 10, 2000  # a k-d tree wins up to so many columns, past so many rows
 BLOCK_ENTRIES = 1_000_000  # pairs that a thread compares at once
@@ -84,7 +83,7 @@ def _as_bytes(X: Matrix) -> list[bytes]:
 def _search(X: Matrix, k: int, cosine: bool, approximate: bool | None, seed: int) -> Array:
     n = X.shape[0]
     if not (approximate or cosine) and X.shape[1] <= TREE_COLUMNS and n > TREE_ROWS:
-        found = KDTree(dense(X)).query(dense(X), k + 1, workers=_openmp_effective_n_threads())[1]
+        found = KDTree(dense(X)).query(dense(X), k + 1, workers=n_threads())[1]
         return _others(found, k)
     if not (cosine or sp.issparse(X)):
         X -= np.median(X[:: 1 + n // 1000], axis=0)  # far from 0, products drown the differences
@@ -150,8 +149,8 @@ def _exact(X: Matrix, queries: Array, k: int, cosine: bool) -> Array:
             found[start : start + step] = search(queries[start : start + step], room)
 
     found = np.empty((len(queries), k), dtype=np.int64)
-    step, threads = min(max(BLOCK_ENTRIES // n, 64), n), _openmp_effective_n_threads()
-    with ThreadPoolExecutor(threads) as pool, threadpool_limits(1, "blas"):
+    step, threads = min(max(BLOCK_ENTRIES // n, 64), n), n_threads()
+    with ThreadPoolExecutor(threads) as pool, one_thread(True, "blas"):
         list(pool.map(work, range(threads)))
     return found
 

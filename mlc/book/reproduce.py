@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import papermill
+from traitlets.config import Config
 
 from mlc.base.errors import InputError
 from mlc.base.files import atomic
@@ -16,6 +17,8 @@ PACKAGE = Path(__file__).parents[1]
 NOTEBOOKS = (
     PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent / "notebooks"
 )
+#: The kernel talks over a local port, and a user's data passes through it.
+ENCRYPTED = Config(KernelManager={"transport_encryption": "auto"})
 
 
 def execute(notebook: Path, target: Path, parameters: Mapping[str, Any]) -> None:
@@ -26,7 +29,7 @@ def execute(notebook: Path, target: Path, parameters: Mapping[str, Any]) -> None
         try:
             papermill.execute_notebook(
                 notebook, scratch, dict(parameters), kernel_name="python3", progress_bar=False,
-                cwd=notebook.parent, request_save_on_cell_execute=False,
+                cwd=notebook.parent, request_save_on_cell_execute=False, config=ENCRYPTED,
             )  # fmt: skip
         except papermill.PapermillExecutionError as error:
             failure = error

@@ -22,6 +22,7 @@ FAMILIES = ("sum", "features", "vote", "two-step", "single", "reweighted")
 PLAIN = FAMILIES[:3]  # these choose nothing among the layers, so they are trusted first
 TRIAL_STEPS = 3
 LARGE = 20_000  # nodes, above which challengers get less time
+MOST_SINGLES = 40  # each is judged on all layers, so trying all would cost their number squared
 
 
 class Candidate(NamedTuple):
@@ -143,7 +144,9 @@ class Contest:
         self, family: str, k: int, found: list[Candidate]
     ) -> Iterator[tuple[str, Embedding]]:
         linked = [s for s, W in enumerate(self.layers) if W.nnz]
-        large, seed = self.n > LARGE, self.seed
+        # Challengers are rationed, unless nothing so far explains more than it costs.
+        content = bool(found) and winner(found).fit.evidence > 0
+        large, seed = content and self.n > LARGE, self.seed
         if family == "sum":
             yield from self._graph("sum of the layers", self.total, k)
         elif family == "features" and self.features and self.features.witnesses:
@@ -160,7 +163,7 @@ class Contest:
             yield "two-step walks", two_step(layers, k, steps=8 if large else 30, seed=seed)
         elif family == "single" and len(linked) > 1:
             ranked = sorted(linked, key=lambda s: -winner(found).fit.gains[s])
-            for s in ranked[: 1 if large else 10]:
+            for s in ranked[: 1 if large else 10 if content else MOST_SINGLES]:
                 Y = one_step(self.layers[s], k, steps=8 if large else 60, seed=seed)
                 yield f"layer {self.names[s]!r} alone", Y
         elif family == "reweighted" and len(linked) > 1:

@@ -8,8 +8,8 @@ import scipy.sparse as sp
 
 from mlc.base.arrays import Array, Matrix, Sparse, reciprocal
 from mlc.base.errors import ConvergenceWarning, warn
+from mlc.base.threads import one_thread
 from mlc.maths.operators import Operator
-from mlc.maths.threads import one_thread
 
 DENSE_NODES = 500  # up to here, or up to 20 nodes an eigenvector, LAPACK is faster
 TOLERANCE = 0.02

@@ -11,8 +11,8 @@ import scipy.sparse as sp
 from numpy.polynomial import Chebyshev
 
 from mlc.base.arrays import Array, Matrix, Sparse, dense
+from mlc.base.threads import n_threads
 from mlc.maths.devices import torch_device
-from mlc.maths.threads import n_threads
 
 #: An N × b NumPy array or, with a device, a torch tensor. Products treat both alike.
 Block: TypeAlias = Any

@@ -10,9 +10,9 @@ from sklearn.mixture import GaussianMixture
 
 from mlc.base.arrays import Array, Matrix, reciprocal
 from mlc.base.errors import check_choice
+from mlc.base.threads import one_thread
 from mlc.maths.eigen import lowest_eigenpairs
 from mlc.maths.laplacians import laplacian
-from mlc.maths.threads import one_thread
 
 SAMPLE_ROWS = 3000
 MANY_CLUSTERS = 15

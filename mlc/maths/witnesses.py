@@ -38,17 +38,24 @@ class Links:
     >>> import scipy.sparse as sp
     >>> triangles = Links(sp.csr_array(np.kron(np.eye(2), 1 - np.eye(3))))
     >>> Z = np.eye(2)[[0, 0, 0, 1, 1, 1]]
-    >>> round(triangles(Z, Z).gain, 2)  # 6 log 2 / 0.6
-    6.93
+    >>> round(triangles(Z, Z).gain, 2)  # (6 edges + 1 for loops) log 2 / 0.6
+    8.09
     """
 
     def __init__(self, W: Sparse) -> None:
-        self.times, self.degrees = multiplier(W), W.sum(axis=1)
+        d, edges = W.sum(axis=1), multiplier(W)
+        # The model expects a loop at each node. Without one, a nearly complete layer would seem to
+        # have too little weight within the clusters of any partition.
+        loops = d**2 / (d.sum() or 1)
+        self.times = lambda Z: edges(Z) + loops[:, None].astype(Z.dtype) * Z
+        self.degrees = d + loops
         self.present = self.degrees > 0
         # The least φ: variance over mean of the weights of all pairs, or 1 − density if binary.
         w, n = W.data.astype(float), np.count_nonzero(self.degrees)
         size = w @ w / w.sum() if W.nnz else 1.0
-        self.least = max(size - w.sum() / max(n * (n - 1), 1), 0.1 * size)
+        # A binary layer is held above 0.1, or its few missing edges would be fitted one by one.
+        floor = 1e-6 if W.nnz and np.ptp(w) else 0.1
+        self.least = max(size - w.sum() / max(n * (n - 1), 1), floor * size)
 
     def __call__(self, Z: Array, Q: Array) -> Statement:
         counts = self.times(Z)
@@ -66,8 +73,11 @@ class Links:
         between = used[np.triu_indices(len(used), 1)]
         charge = (1 + np.log1p(between / phi) / 2).sum() if between.any() else 0
         gain = xlogy(E, E * reciprocal(chance)).sum() / (2 * phi) - charge
-        log_omega = np.log((E + 0.5) / (chance + 0.5)) / phi
-        field = (counts if Q is Z else self.times(Q)) @ log_omega.astype(Z.dtype)
+        omega = (E + 0.5 * phi) / (chance + 0.5 * phi)
+        field = (counts if Q is Z else self.times(Q)) @ (np.log(omega) / phi).astype(Z.dtype)
+        # The model's expected weight. It is the same in every cluster unless Q's sizes are not Z's.
+        means = (omega - 1) @ (self.degrees @ Q) / (phi * (volumes.sum() or 1))
+        field -= np.outer(self.degrees, means.astype(Z.dtype))
         inside, expected = np.trace(E) + 0.5, np.trace(chance) + 0.5
         odds = inside / expected * (E.sum() + 1 - expected) / (E.sum() + 1 - inside)
         return Statement(gain.item(), field, dispersion, np.log(odds) / phi)

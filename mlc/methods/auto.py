@@ -109,7 +109,7 @@ def _open(
         contest = Contest(data, features, k, reading, seed)
         sums = contest.run(k, ["sum"])
         if (fit := winner(sums).fit).evidence > bar:
-            held, bar = (contest, sums), fit.evidence + fit.doubt
+            held, bar = (contest, sums), max(fit.evidence + fit.doubt, 0)
     return held
 
 
@@ -126,8 +126,8 @@ def _about_k(k: int, table: pd.DataFrame | None, max_clusters: int) -> list[str]
     if k == 1 or table is None:
         return ["Found no cluster structure: no partition explains more than it costs to describe."]
     said, score = [f"Chose {k} clusters."], table.set_index("n_clusters")["score"]
-    if k == max_clusters:
-        said.append("That is the most it tried; raise max_clusters to look for more.")
+    if k > 0.85 * max_clusters:
+        said.append("That is about the most it tried; raise max_clusters to look for more.")
     elif table["evidence"].idxmax() != table["score"].idxmax():
         rival = score.drop(k).idxmax()
         if score[rival] > 0.7 * score[k]:

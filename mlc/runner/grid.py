@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
@@ -118,7 +119,9 @@ def _numbered_cell(i: int, job: tuple[Any, ...]) -> tuple[int, dict[str, Any]]:
 def _on_cores(jobs: dict[int, Any], n_jobs: int) -> Iterator[tuple[int, dict[str, Any]]]:
     if jobs:
         # One thread a worker, also for the libraries that a method loads late.
-        with joblib.parallel_config("loky", inner_max_num_threads=1):
+        with joblib.parallel_config("loky", inner_max_num_threads=1), warnings.catch_warnings():
+            # joblib takes a worker that loads torch for a leak, and replaces it; no cell is lost.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
             parallel = joblib.Parallel(n_jobs, return_as="generator_unordered", max_nbytes=None)
             yield from parallel(joblib.delayed(_numbered_cell)(*item) for item in jobs.items())
 

@@ -62,6 +62,12 @@ def export(
     """Write `stem`.csv, .md and .tex, and in `stem`.json the versions, seeds and hardware.
 
     Further keywords, such as the command that made the table, are recorded there too.
+
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     export(pd.DataFrame({"nmi": [0.5]}), f"{folder}/scores")
+    ...     sorted(os.listdir(folder))
+    ['scores.csv', 'scores.json', 'scores.md', 'scores.tex']
     """
     text = _as_text(table, digits)
     latex = text.style.hide().format(escape="latex").format_index(escape="latex", axis=1)

@@ -68,7 +68,7 @@ def test_threads_and_blocks_do_not_change_the_result(monkeypatch):
     with threadpool_limits(1):
         alone = nearest(X, 10, metric="cosine")
     monkeypatch.setattr(neighbours, "BLOCK_ENTRIES", 1)
-    monkeypatch.setattr(neighbours, "_openmp_effective_n_threads", lambda: 3)
+    monkeypatch.setattr(neighbours, "n_threads", lambda: 3)
     assert all(map(np.array_equal, alone, nearest(X, 10, metric="cosine")))
 
 

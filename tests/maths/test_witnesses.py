@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from scipy.stats import multivariate_normal, poisson
+from scipy.stats import gamma, multivariate_normal
 
 from mlc.datasets import planted
 from mlc.maths import witnesses
@@ -16,10 +16,12 @@ W, Z = DATA.layers[0], one_hot(DATA.labels, 3)
 
 def test_the_gain_of_links_is_a_poisson_likelihood_ratio():
     A, layer = W.toarray(), Links(W)
+    A += np.diag(A.sum(0) ** 2 / A.sum())
     chance = np.outer(A.sum(0), A.sum(0)) / A.sum()
     E = Z.T @ A @ Z
     rates = chance * (Z @ (E / (Z.T @ chance @ Z)) @ Z.T)
-    ratio = (poisson.logpmf(A, rates) - poisson.logpmf(A, chance)).sum() / 2
+    # As a function of its rate, the Poisson likelihood of a weight is this density.
+    ratio = (gamma.logpdf(rates, A + 1) - gamma.logpdf(chance, A + 1)).sum() / 2
     said = layer(Z, Z)
     phi = max(said.dispersion - 3 / np.sqrt(91), 1) * layer.least
     assert said.gain == pytest.approx(

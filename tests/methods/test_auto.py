@@ -50,6 +50,23 @@ def test_it_is_near_the_limit_set_by_knowing_all_other_labels(name):
     assert nmi(data, mlc.cluster(data, k)) > mlc.scores(data.labels, oracle)["nmi"] - 0.04 > 0.7
 
 
+@pytest.mark.parametrize("background", [10, 100])
+def test_a_complete_layer_is_clustered_by_faint_differences_in_weight(background):
+    rng, classes = np.random.default_rng(0), np.arange(200) % 4
+    noise = np.triu(rng.normal(background, size=(200, 200)), 1)
+    noise += noise.T
+    result = mlc.cluster(Multilayer([noise + 0.8 * (classes == classes[:, None])]))
+    assert mlc.scores(classes, result.labels)["nmi"] > 0.95
+    assert mlc.cluster(Multilayer([noise])).n_clusters == 1
+
+
+@pytest.mark.parametrize("place", [0, 7, 15])
+def test_one_good_layer_is_found_among_many(place):
+    good = np.arange(16) == place
+    data = planted(400, 3, inside=0.8 * good, degree=np.where(good, 8, 30))
+    assert nmi(data, mlc.cluster(data, 3)) > 0.9
+
+
 def test_noise_layers_get_no_weight_and_merging_is_said_to_help():
     result = mlc.cluster(PLANTED["noise layers"](), 3)
     assert result.layer_weights.sum() == pytest.approx(1)
