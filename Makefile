@@ -58,5 +58,5 @@ book: setup
 # mvlearn's own requirements hold matplotlib back to a version that no longer installs.
 benchmark: setup
 	$(BIN)/python -m pip install --quiet --no-deps mvlearn==0.5.0
-	for name in $(or $(ONLY),scale dense accuracy star neighbours reading); do \
+	for name in $(or $(ONLY),scale dense accuracy star subspace neighbours reading); do \
 		$(BIN)/python benchmarks/$$name.py || exit; done
