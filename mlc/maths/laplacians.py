@@ -35,7 +35,7 @@ def normalized_adjacency(W: Matrix) -> Sparse:
 def divided(W: Matrix, d: Array) -> Sparse:
     """wᵢⱼ / √(dᵢdⱼ), and 0 where a d is 0."""
     A, scale = sp.csr_array(W), reciprocal(np.sqrt(d))
-    values = scale.take(A.indices)
+    values = scale[A.indices]
     values *= A.data
     values *= np.repeat(scale, np.diff(A.indptr))
     return sp.csr_array((values, A.indices, A.indptr), A.shape)
