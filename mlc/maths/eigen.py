@@ -129,7 +129,10 @@ def _lobpcg(
         residuals = np.sqrt(np.einsum("ij,ij->i", R[:k], R[:k]))
         # An eigenvalue in a crowd has no vector of its own to find: ask a tenth of the spread.
         gaps = np.maximum(values[-1] - values[:k], 0.1 * (values[-1] - values[0]))
-        error = float((residuals / np.maximum(gaps, floor / tol + 1e-30)).max())
+        # A block within one eigenspace has no gap to measure. Its values, whose errors go as the
+        # squared residuals, then agree to rounding long before the residuals reach `floor`.
+        least = 1e3 * floor if gaps.max() < 1e-3 * floor else floor
+        error = float((residuals / np.maximum(gaps, least / tol + 1e-30)).max())
         too_fine = not floor and gaps.max() < 100 * np.finfo(dtype).eps * size
         if step >= 2 and (error <= tol or too_fine):  # before that the gaps are guesses
             break

@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 import scipy.sparse as sp
@@ -44,6 +46,13 @@ def test_more_components_than_vectors(piece):
     L = laplacian(sp.kron(sp.eye_array(3000 // piece.shape[0]), piece), "normalized")
     _, vectors = lowest_eigenpairs(L, 4)
     assert np.allclose(vectors.T @ vectors, np.eye(4), atol=1e-5)
+    assert np.abs(L @ vectors).max() < 1e-8
+
+
+@pytest.mark.skipif("MLC_DATA" not in os.environ, reason="needs the data sets")
+def test_the_many_components_of_a_citation_network():
+    L = laplacian(mlc.datasets.load("cora").layers[0], "normalized")
+    _, vectors = lowest_eigenpairs(L, 7, max_iter=60)
     assert np.abs(L @ vectors).max() < 1e-8
 
 
