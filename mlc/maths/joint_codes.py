@@ -200,14 +200,18 @@ def learn_graph(P: Matrix, model: Model) -> tuple[Matrix, Matrix, float]:
 
 
 def equal_lengths(Z: Matrix) -> Matrix:
-    """The codes with their directions kept, and all lengths set to the mean length.
+    """The codes with their directions kept, and their lengths set to their layer's mean length.
+
+    A node in a tiny component of one layer has a long code there, which would drown its others.
+    A code that is 0 but for the solver's error stays short.
 
     >>> equal_lengths(np.array([[[1.0, 0.0], [0.0, 3.0]]]))[0]
     array([[2., 0.],
            [0., 2.]])
     """
-    lengths = _squares(Z, (0, 1)) ** 0.5
-    return Z * (lengths.mean() / lengths.clip(min=1e-20))
+    lengths = _squares(Z, (1,)) ** 0.5
+    mean = lengths.mean(axis=2, keepdims=True)
+    return Z * (mean / lengths.clip(min=0.01 * mean + 1e-20))
 
 
 def _nearest(distances: Matrix, count: int) -> Matrix:

@@ -69,8 +69,9 @@ def subspace(
     zero_diagonal : forbid a node to take part in its own code.
     delta, omega, xi : δ and ω. By default each iteration sets ω for about ξ neighbours a node.
     graph_rule : "exact", or the "paper"'s formula for ξ neighbours, which can leave the simplex.
-    directions : learn the last G, which is clustered, from codes of equal length. Otherwise, as in
-        the paper, a few nodes with long codes can cut themselves off and take up the clusters.
+    directions : learn the last G, which is clustered, from codes of equal length within each layer.
+        Otherwise, as in the paper, a few nodes with long codes can cut themselves off and take up
+        the clusters.
     weight_rule : "safe" has Γ = maxₛ ‖Fₛ‖². The "paper" takes the largest squared error of the
         first iteration, which with a small `mu` drives r to 0. "equal" holds r at 1.
     mu, tol, max_iter : the first ADMM penalty, which then grows by half each iteration, until both

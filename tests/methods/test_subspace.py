@@ -53,10 +53,13 @@ def test_cliques_of_any_size_are_found(sizes):
 
 
 def test_the_graph_of_directions_ignores_the_lengths_of_codes():
-    """So each node's neighbours rank by cosine, which those of the paper's graph do not."""
+    """So each node's neighbours rank by the layers' cosines, unlike in the paper's graph."""
     for directions in (True, False):
         details = subspace(DATA, 3, directions=directions).details
-        cosines = cosine_similarity(np.vstack(details["codes"]).T) - 2 * np.eye(60)
+        cosines = sum(
+            np.linalg.norm(Z, axis=0).mean() ** 2 * cosine_similarity(Z.T) for Z in details["codes"]
+        )
+        np.fill_diagonal(cosines, -np.inf)
         ranked = np.take_along_axis(details["graph"], cosines.argsort(axis=0), axis=0)
         assert (np.diff(ranked, axis=0) > -1e-5).all() == directions
 
