@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mlc.base.arrays import Array
 from mlc.base.errors import InputError
 from mlc.formats.decimals import has_fractions, is_missing, is_number
 from mlc.formats.layering import LAYER, WEIGHT, split_layers
 from mlc.formats.network import Network
+from mlc.formats.node_table import ID_NAMES
 from mlc.formats.options import Options
 from mlc.formats.table import Cells, Table, listed, plain
 
@@ -49,6 +52,7 @@ def read_edge_table(table: Table, name: str, options: Options) -> Network:
             above = table.lines[i] < headed.lines[0] and row[: len(headed.names)] != headed.names
             if above and row[ends[0]] in ids and row[ends[1]] in ids:
                 table.fail(i, "this edge lies above the header; move the header to the top.")
+        _refuse_second_table(headed, codes, ids)
     if not options.star and len(ids) > 20 and not np.isin(codes[1], codes[0], kind="table").any():
         headed.note("no source is also a target; if they are of two kinds, pass star=True")
     layers = split_layers(headed, name, ids, codes, options, (ends[0], ends[1]))
@@ -175,6 +179,20 @@ def _without_header(table: Table, options: Options) -> tuple[Table, Options]:
 def share(a: Cells, b: Cells) -> bool:
     """Whether two columns have a value in common."""
     return bool(pc.any(pc.is_in(a, pc.unique(b))).as_py())
+
+
+def _refuse_second_table(table: Table, codes: Array, ids: pd.Index) -> None:
+    """Fail on a row below a blank line that has a header's words, which no other edge uses."""
+    rows = np.flatnonzero(np.diff(table.lines) > 1) + 1
+    if rows.size:
+        once = np.bincount(codes.ravel()) == 1
+        for i in rows[once[codes[:, rows]].all(axis=0)]:
+            cells = [ids[code] for code in codes[:, i]]
+            if plain(cells[0]) in ID_NAMES or usual_ends(cells, sure=True):
+                table.fail(
+                    i, f"{listed(cells)} seems to head a second table; give each table a file or, "
+                    "if this is an edge, remove the blank line above it.",
+                )  # fmt: skip
 
 
 def _which_ends(origin: str, names: Sequence[str]) -> str:

@@ -185,7 +185,13 @@ class Table:
         width = max(c + 1 for c, name in enumerate(names) if name)
         if not len(self):
             raise InputError(f"{self.origin} has no rows under its header; export it again.")
-        for column in self.columns[width:]:
+        extra = self.columns[width:]
+        if len(self) > 1 and len(extra) == 1 and pc.index(extra[0], "").as_py() < 0:
+            self.fail(
+                0, "every row has one cell more than the header; add the missing name (R's "
+                "write.table leaves out the first), or quote cells that hold the separator.",
+            )  # fmt: skip
+        for column in extra:
             if (i := pc.index(pc.not_equal(column, ""), True).as_py()) >= 0:
                 self.fail(
                     i, f"{listed([column[i]])} lies beyond the table's {width} columns; remove it, "

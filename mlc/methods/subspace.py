@@ -45,8 +45,8 @@ def subspace(
     With Fₛ = exp(−d²/2σ²) for the geodesics d of layer s, and zᵢ column i of all the Zₛ stacked,
     ADMM lowers, over codes Z, noise E, layer weights r, and G with columns on the simplex,
 
-        Σₛ (rₛ²/2 ‖Fₛ − FₛZₛ − Eₛ‖² + λ‖Eₛ‖₂,₁) + γ‖Z‖₂,₁ + Γ‖1 − r‖²
-            + δ Σᵢⱼ Gᵢⱼ ‖zᵢ − zⱼ‖² + ω/2 ‖G‖².
+        Σₛ (rₛ²/2 ‖Fₛ − FₛZₛ − Eₛ‖² + λ‖Eₛ‖₂,₁) + γ‖Z‖₂,₁ + Γ‖1 − r‖² +
+        δ Σᵢⱼ Gᵢⱼ ‖zᵢ − zⱼ‖² + ω/2 ‖G‖².
 
     An unreachable pair has similarity 0, a directed edge counts both ways, weights count only
     through `length`, and an empty layer is left out with weight 0. An iteration costs O(SN³) in
