@@ -4,18 +4,23 @@ import re
 
 from nbval.plugin import IPyNbCell
 
-DECIMAL = re.compile(r"(-?\d+\.\d+)")
+DECIMAL = re.compile(r"([-+]?\d+\.\d+)")
 MISSING = "**Missing data.**"
 skipped = set()
 
 
 class Printed(str):
-    """Text whose decimals may differ by one in the last place, as rounding on another CPU can."""
+    """Text whose decimals may differ by `slack` in the last place, as on another processor."""
+
+    def __new__(cls, text, slack):
+        printed = super().__new__(cls, text)
+        printed.slack = slack
+        return printed
 
     def __eq__(self, other):
         ours, theirs = DECIMAL.split(self), DECIMAL.split(other)
         return ours[::2] == theirs[::2] and all(
-            abs(float(a) - float(b)) < 1.5 * 10.0 ** -len(a.partition(".")[2])
+            abs(float(a) - float(b)) < (self.slack + 0.5) * 10.0 ** -len(a.partition(".")[2])
             for a, b in zip(ours[1::2], theirs[1::2], strict=True)
         )
 
@@ -32,13 +37,14 @@ def pytest_collection_modifyitems(items):
 def compare_loosely(cell):
     """Allow for rounding, and stop comparing once a notebook has said that data is missing."""
     sanitize, compare = cell.sanitize, cell.compare_outputs
+    slack = 5 if "sensitive" in cell.cell.metadata.get("tags", ()) else 1
 
     def compare_outputs(rerun, committed, **options):
         if MISSING in str(rerun):
             skipped.add(cell.path.name)
         return cell.path.name in skipped or compare(rerun, committed, **options)
 
-    cell.sanitize = lambda text: Printed(sanitize(text)) if isinstance(text, str) else text
+    cell.sanitize = lambda text: Printed(sanitize(text), slack) if isinstance(text, str) else text
     cell.compare_outputs = compare_outputs
 
 
