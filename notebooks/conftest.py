@@ -37,7 +37,8 @@ def pytest_collection_modifyitems(items):
 def compare_loosely(cell):
     """Allow for rounding, and stop comparing once a notebook has said that data is missing."""
     sanitize, compare = cell.sanitize, cell.compare_outputs
-    slack = 5 if "sensitive" in cell.cell.metadata.get("tags", ()) else 1
+    tags = cell.cell.metadata.get("tags", ())
+    slack = next((int(tag.removeprefix("slack-")) for tag in tags if tag.startswith("slack-")), 1)
 
     def compare_outputs(rerun, committed, **options):
         if MISSING in str(rerun):
