@@ -2,6 +2,7 @@
 
 import dataclasses
 import errno
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,19 +20,22 @@ def example():
     """The result in `VERSION_1`, with every kind of part. Later versions must still load it."""
     nodes = pd.Index(["007", 7, ("a", 1), "Zoë"], tupleize_cols=False)
     steps = (("affine", sp.csr_array([[1.0], [-1.0]]), np.zeros(1)), ("prelu", 0.5), ("tanh",))
-    frame = pd.DataFrame({"k": [1, 2], "name": pd.Categorical(["x", "y"]), 3: ["a", None]})
+    text = partial(pd.Index, dtype=object)  # the file's type; pandas 3 would infer another
+    frame = pd.DataFrame({"k": [1, 2], "name": pd.Categorical(["x", "y"]), 3: text(["a", None])})
     details = {
         "summary": "Two groups.",
-        "table": frame.set_axis(pd.MultiIndex.from_tuples([(0, "p"), (1, "q")], names=["i", "j"])),
+        "table": frame.set_axis(
+            pd.MultiIndex.from_arrays([[0, 1], text(["p", "q"])], names=["i", "j"])
+        ),
         "matrix": sp.csc_array(np.eye(3, dtype=np.float32)),
         "nested": {(1, 2): [None, True, np.int8(3), float("inf"), np.array(["u", "v"])]},
-        "counts": pd.Series([1, None], pd.to_datetime(["2020-01-01", "2020-01-02"]), "Int64"),
+        "counts": pd.Series([1, None], pd.Index(["2020-01-01", "2020-01-02"], "M8[ns]"), "Int64"),
     }
     return mlc.Clustering(
         np.array([0, 0, 1, -1]), np.arange(8.0).reshape(4, 2), np.array([0.25, 0.75]),
         {"cost": np.array([2.0, 1.0])}, np.array([1, 0.5, 1, 0]),
         Predictor(2, steps, np.array([[1.0], [-1.0]]), np.array([0, 1])),
-        {"venue": pd.Series([1, 0], ["kdd", "www"], name="cluster")},
+        {"venue": pd.Series([1, 0], text(["kdd", "www"]), name="cluster")},
         details, nodes, ["mail", "lunch"], "example",
     )  # fmt: skip
 
