@@ -47,18 +47,18 @@ def finish(search: Search, choice: Choice) -> Outcome:
 def _faint(search: Search, choice: Choice) -> Outcome:
     """Clusters too faint to pay for naming each node may still predict held-out edges.
 
-    The evidence is then no guide, for it prefers whatever is nearest to one cluster. Given K, the
-    contenders are the candidates with the most gain, and with the most links within clusters or
-    between them.
+    The evidence is then no guide, for it prefers whatever is nearest to one cluster. Each contender
+    has a bar, and of those that clear it the best is chosen. Given K, communities are the answer
+    unless another pattern clears a bar for each of its K − 1 directions.
     """
-    contenders, give_up = search.faint, float(SIGNIFICANT)
+    contenders = [(c, float(SIGNIFICANT)) for c in search.faint]
     if search.k is not None:
         gainful = max(search.candidates, key=lambda c: c.fit.evidence + c.fit.cost)
-        ranked = sorted(search.candidates, key=lambda c: c.modularity)
-        extremes = [ranked[-1], gainful, *(c for c in ranked[:1] if c.modularity < 0)]
-        contenders, give_up = list({id(c): c for c in extremes}.values()), -np.inf
+        *rest, communities = sorted(search.candidates, key=lambda c: c.modularity)
+        others = [c for c in rest if c is gainful or (c is rest[0] and c.modularity < 0)]
+        contenders = [(communities, -np.inf), *((c, SIGNIFICANT * (search.k - 1)) for c in others)]
         choice = choice._replace(best=gainful, criterion="gain")
-    tested = [(propagate(search.model, c.fit, give_up), c) for c in contenders if search.steps]
+    tested = [(propagate(search.model, c.fit, bar), c) for c, bar in contenders if search.steps]
     if not (passed := [(beliefs, c) for beliefs, c in tested if beliefs]):
         return Outcome(choice, choice.best.fit, False)
     beliefs, best = max(passed, key=lambda pair: pair[0].held_out_gain)

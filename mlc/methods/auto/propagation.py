@@ -73,7 +73,7 @@ def propagate(model: BlockModel, fit: Fit, give_up: float = -np.inf) -> Beliefs 
             field -= np.outer(d, rates[s] @ mass / phi)
         if step and gain < give_up:
             return None
-        field += by_receiver @ heard
+        field += by_receiver @ heard + lean(Q, model.present)
         field += _prior(field[model.present], shares)
         outgoing = softmax_rows(field.take(receivers, axis=0) - heard)
         incoming = DAMPING * incoming + (1 - DAMPING) * outgoing.take(reverse, axis=0)
@@ -87,6 +87,22 @@ def propagate(model: BlockModel, fit: Fit, give_up: float = -np.inf) -> Beliefs 
             float(weight * gain + (1 - weight) * mean.held_out_gain),
         )
     return mean
+
+
+def lean(Q: Array, present: Array) -> Array:
+    """A faint field along the beliefs, which corrects them for the graph's finite size.
+
+    Let m be how far the beliefs are from the clusters' shares, with the posterior exp(−F(m)).
+    Messages settle where F′(m) = 0, and near the limit of detection that is at m = 0. But m varies,
+    and integrating by parts shows that m F′(m) has the mean 1. The field 1 / m makes them settle
+    there instead. It is one nat shared by all nodes, so clear clusters do not feel it.
+
+    >>> Q = np.array([[0.9, 0.1], [0.1, 0.9]] * 50)
+    >>> round(float(np.vdot(lean(Q, np.ones(100, bool)), Q)), 6)
+    1.0
+    """
+    away = (Q - Q[present].mean(axis=0)) * present[:, None]
+    return away / max(np.vdot(away, away), 1)
 
 
 def _prior(field: Array, shares: Array) -> Array:
