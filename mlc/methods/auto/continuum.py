@@ -34,12 +34,13 @@ def rejoined(W: Sparse, X: Array, labels: Array) -> Array:
 
 
 def valley(A: Array, B: Array) -> bool:
-    """Whether two sets of points are apart along the line between their means.
+    """Whether two sets of points are apart along Fisher's discriminant, which parts them best.
 
     Cutting a uniform interval gains just what naming its parts costs, and cutting a bell gains
     less. So a cut that gains more, by more than chance allows, passes through a valley.
     """
-    line = A.mean(axis=0) - B.mean(axis=0)
+    scatter = np.atleast_2d(np.cov(np.vstack([A, B]).T))
+    line = np.linalg.lstsq(scatter, A.mean(axis=0) - B.mean(axis=0))[0]
     a, b, n = A @ line, B @ line, len(A) + len(B)
     total = np.concatenate([a, b]).var()
     shares = np.array([len(a), len(b)]) / n

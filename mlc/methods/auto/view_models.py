@@ -21,8 +21,10 @@ class Measurements:
     """Columns modelled as xᵢ ~ Normal(μ[cᵢ], Σ), with one covariance Σ for all clusters.
 
     The gain is N/2 · log(det T / det Σ), where T is the covariance without clusters, less `CHARGE`
-    for each free mean. X is centred, with zero rows where `present` is false. `rounding` is the
-    variance that each column's coarseness hides.
+    for each free mean. The means differ only along the leading principal axes, as many as gain
+    most, or a table of many like columns would be charged for directions that hold only noise.
+    X is centred, with zero rows where `present` is false. `rounding` is the variance that each
+    column's coarseness hides.
 
     >>> view = Measurements(np.array([[-1.0], [-1.0], [1.0], [1.0]]), np.ones(4, bool))
     >>> said = view.evaluate(Memberships.of(np.array([0, 0, 1, 1]), 2))
@@ -36,6 +38,7 @@ class Measurements:
         scatter = X.T @ X / self.n
         least = np.full(len(scatter), LEAST_NOISE * np.trace(scatter) / len(scatter))
         self.total = scatter + np.diag(np.maximum(rounding, least))
+        self.axes = np.linalg.eigh(scatter)[1][:, ::-1]
 
     def moments(self, Z: Matrix) -> tuple[Array, Array]:
         """The clusters' means, K × M, and the covariance within them."""
@@ -46,13 +49,17 @@ class Measurements:
     def evaluate(self, memberships: Memberships) -> Evaluation:
         """Fit the means and the covariance, and place each node by linear discriminants."""
         means, within = self.moments(memberships.Z)
-        ratio = np.linalg.slogdet(self.total)[1] - np.linalg.slogdet(within)[1]
+        ratios = self._log_determinants(self.total) - self._log_determinants(within)
         slopes = np.linalg.solve(shrunk(within), means.T).T
         right = np.column_stack([slopes, -(means * slopes).sum(axis=1) / 2])
-        k, m = means.shape
-        rows = max(self.n - 1 - (k + m) / 2, 0)  # Bartlett's correction for small samples
-        gain = rows / 2 * ratio - (k - 1) * m * CHARGE
-        return Evaluation(float(gain), self.rows, right, dispersion=UNCHECKED)
+        k, m = len(means), 1 + np.arange(len(ratios))
+        rows = np.maximum(self.n - 1 - (k + m) / 2, 0)  # Bartlett's correction for small samples
+        gains = rows / 2 * ratios - (k - 1) * m * CHARGE
+        return Evaluation(float(gains.max()), self.rows, right, dispersion=UNCHECKED)
+
+    def _log_determinants(self, C: Array) -> Array:
+        """log det C along the first principal axis, the first two, and so on."""
+        return 2 * np.log(np.linalg.cholesky(self.axes.T @ C @ self.axes).diagonal()).cumsum()
 
 
 def shrunk(C: Array) -> Array:

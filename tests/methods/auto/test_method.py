@@ -9,6 +9,7 @@ import mlc
 from mlc import Multilayer
 from mlc.base.graphs import gaussian_graph
 from mlc.datasets import planted, planted_blocks, planted_star
+from mlc.methods.auto.continuum import valley
 from mlc.methods.auto.sources import Sources
 
 
@@ -333,3 +334,19 @@ def test_an_unrelated_category_does_not_mask_the_measurements_beside_it():
     rng, y = np.random.default_rng(0), np.arange(450) % 3
     X = np.c_[6 * np.eye(3)[y] + rng.normal(size=(450, 3)), np.eye(5)[rng.integers(5, size=450)]]
     assert mlc.scores(y, mlc.cluster(Multilayer.from_views([X]), 3).labels)["ari"] > 0.97
+
+
+def test_long_groups_side_by_side_are_not_taken_for_one_continuum():
+    rng, y = np.random.default_rng(0), np.arange(600) % 4
+    along = rng.uniform(0, 30, 600) + np.array([0, 8, 16, 200])[y]
+    across = np.array([0, 2.2, 4.4, 0])[y] + rng.normal(0, 0.35, 600)
+    X = np.c_[along + across, along - across]
+    assert valley(X[y == 0], X[y == 1])
+    assert not valley(X[(y == 0) & (along < 15)], X[(y == 0) & (along >= 15)])
+
+
+def test_many_like_columns_do_not_outweigh_the_few_directions_that_hold_groups():
+    rng, y = np.random.default_rng(0), np.arange(280) % 4
+    hidden = 5 * np.array([[0, 0], [1, 0], [0, 1], [1, 1]])[y] + rng.normal(size=(280, 2))
+    X = hidden @ rng.normal(size=(2, 64)) + rng.normal(size=(280, 64))
+    assert mlc.scores(y, mlc.cluster(Multilayer.from_views([X])).labels)["ari"] > 0.9
