@@ -10,7 +10,7 @@ from mlc.methods.auto.blockmodel import Fit
 from mlc.methods.auto.continuum import rejoined
 from mlc.methods.auto.layer_model import BY_CHANCE
 from mlc.methods.auto.partitions import sizes
-from mlc.methods.auto.propagation import Beliefs, propagate
+from mlc.methods.auto.propagation import Beliefs, has_short_loops, propagate
 from mlc.methods.auto.search import Search
 from mlc.methods.auto.selection import Choice, fits
 
@@ -39,7 +39,8 @@ def finish(search: Search, choice: Choice) -> Outcome:
         joined = rejoined(sources.graph, sources.features.coordinates, fit.labels)
         fit = model.evaluate(joined) if joined.max() + 1 < fit.k else fit
     in_doubt = fit.posterior.max(axis=1).sum() < SURE[search.large] * model.present.sum()
-    if search.steps and in_doubt and fits(model, fit) and (beliefs := propagate(model, fit)):
+    echoes = in_doubt and not has_short_loops(sources.graph)
+    if search.steps and echoes and fits(model, fit) and (beliefs := propagate(model, fit)):
         fit = _believed(fit, beliefs)
     return Outcome(choice, fit, search.supported)
 
@@ -63,7 +64,10 @@ def _faint(search: Search, choice: Choice) -> Outcome:
         return Outcome(choice, choice.best.fit, False)
     beliefs, best = max(passed, key=lambda pair: pair[0].held_out_gain)
     choice = choice._replace(best=best, criterion="held-out edges")
-    return Outcome(choice, _believed(best.fit, beliefs), beliefs.held_out_gain > SIGNIFICANT)
+    fit = _believed(best.fit, beliefs)
+    if has_short_loops(search.sources.graph):  # there refinement places nodes better
+        fit = replace(fit, labels=best.fit.labels)
+    return Outcome(choice, fit, beliefs.held_out_gain > SIGNIFICANT)
 
 
 def _believed(fit: Fit, beliefs: Beliefs) -> Fit:

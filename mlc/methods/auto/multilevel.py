@@ -81,6 +81,12 @@ def hierarchy(W: Sparse, labels: Array, rng: np.random.Generator) -> list[Level]
     return levels
 
 
+def communities(W: Sparse, rng: np.random.Generator) -> Array:
+    """The level that plain modularity prefers."""
+    levels = hierarchy(W, fragments(W, rng), rng)
+    return next(level.labels for level in levels if level.resolution == 1)
+
+
 def _finest(W: Sparse) -> float:
     """A power of 2 near √N. At resolution γ, no cluster holds much over 1/γ of the volume."""
     return float(2 ** max(np.floor(np.log2(np.sqrt(W.shape[0]))), 2))

@@ -57,6 +57,7 @@ def propagate(model: BlockModel, fit: Fit, give_up: float = -np.inf) -> Beliefs 
     # The sizes of clusters that have no evidence are an accident, so those are taken to be equal.
     shares = sizes(fit.labels, fit.k) if fit.evidence > 0 else np.ones(fit.k)
     incoming, rates = Q[pairs.indices], np.ones((len(layers), fit.k, fit.k), np.float32)
+    direction = (Q - Q[model.present].mean(axis=0)) * model.present[:, None]
     mean = Beliefs(Q, 0.0)
     for step in progress_bar(range(min(MOST_STEPS, MOST_WORK // messages)), "confidence"):
         heard, field, gain = np.zeros_like(incoming), features.copy(), 0.0
@@ -73,7 +74,7 @@ def propagate(model: BlockModel, fit: Fit, give_up: float = -np.inf) -> Beliefs 
             field -= np.outer(d, rates[s] @ mass / phi)
         if step and gain < give_up:
             return None
-        field += by_receiver @ heard + lean(Q, model.present)
+        field += by_receiver @ heard + lean(direction, Q)
         field += _prior(field[model.present], shares)
         outgoing = softmax_rows(field.take(receivers, axis=0) - heard)
         incoming = DAMPING * incoming + (1 - DAMPING) * outgoing.take(reverse, axis=0)
@@ -89,20 +90,29 @@ def propagate(model: BlockModel, fit: Fit, give_up: float = -np.inf) -> Beliefs 
     return mean
 
 
-def lean(Q: Array, present: Array) -> Array:
-    """A faint field along the beliefs, which corrects them for the graph's finite size.
+def has_short_loops(W: Sparse) -> bool:
+    """Whether two steps from a node reach about all others, so that messages are a rough guide.
 
-    Let m be how far the beliefs are from the clusters' shares, with the posterior exp(−F(m)).
-    Messages settle where F′(m) = 0, and near the limit of detection that is at m = 0. But m varies,
-    and integrating by parts shows that m F′(m) has the mean 1. The field 1 / m makes them settle
-    there instead. It is one nat shared by all nodes, so clear clusters do not feel it.
+    >>> has_short_loops(sp.csr_array(1 - np.eye(5))), has_short_loops(sp.csr_array(np.eye(9, k=1)))
+    (True, False)
+    """
+    edges = np.diff(W.indptr).astype(float)
+    return bool((edges @ edges / edges.sum()) ** 2 > np.count_nonzero(edges))
+
+
+def lean(direction: Array, Q: Array) -> Array:
+    """A faint field in a direction of the beliefs Q, which corrects for the graph's finite size.
+
+    Let m be how far the beliefs go that way, with the posterior exp(−F(m)). Messages settle where
+    F′(m) = 0, and near the limit of detection that is at m = 0, or nowhere. But m varies, and
+    integrating by parts shows that m F′(m) has the mean 1. The field 1 / m makes them settle there
+    instead. It is one nat shared by all nodes, so clear clusters do not feel it.
 
     >>> Q = np.array([[0.9, 0.1], [0.1, 0.9]] * 50)
-    >>> round(float(np.vdot(lean(Q, np.ones(100, bool)), Q)), 6)
+    >>> round(float(np.vdot(lean(Q - 0.5, Q), Q)), 6)
     1.0
     """
-    away = (Q - Q[present].mean(axis=0)) * present[:, None]
-    return away / max(np.vdot(away, away), 1)
+    return direction / max(np.vdot(direction, Q), 1)
 
 
 def _prior(field: Array, shares: Array) -> Array:

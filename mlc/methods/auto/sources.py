@@ -6,12 +6,13 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from mlc.base.arrays import Array, Sparse, as_csr, reciprocal
+from mlc.base.arrays import Array, Sparse, as_csr
 from mlc.base.graphs import knn_graph
 from mlc.maths.rounding import k_means
 from mlc.methods.auto.blockmodel import BlockModel, Term
 from mlc.methods.auto.columns import SAMPLE, View
 from mlc.methods.auto.layer_model import Links
+from mlc.methods.auto.overlap import overlaps
 from mlc.methods.auto.partitions import consecutive
 from mlc.methods.auto.view_models import Draws, Measurements
 from mlc.types import Multilayer
@@ -24,7 +25,6 @@ READINGS: dict[str, Callable[[Array], Array]] = {
 }
 NEIGHBOURS = 10
 SMALL = 1 / 4  # a component is small below this share of a cluster cut from the largest
-OVERLAP_ROWS = 10_000  # from which the correlation of the layers is estimated
 
 
 class Features:
@@ -35,7 +35,7 @@ class Features:
     """
 
     def __init__(self, data: Multilayer, seed: int = 0) -> None:
-        has_links = bool(observed_layers(data))
+        self.seed, has_links = seed, bool(observed_layers(data))
         tables = zip(data.views, data.described.T, strict=True)
         self.all_views = [View(X, rows, seed) for X, rows in tables]
         named = zip(data.view_names, self.all_views, strict=True)
@@ -128,9 +128,10 @@ class Sources:
             self.observed = [name for name in self.observed if name in self.layers]
             self.graph = as_csr(keep @ self.graph)
         observed = [self.layers[name] for name in self.observed]
+        repeated = overlaps(observed, self.graph, features.seed)
         terms = [
             Term(name, Links(W, repeats))
-            for name, W, repeats in zip(self.observed, observed, overlaps(observed), strict=True)
+            for name, W, repeats in zip(self.observed, observed, repeated, strict=True)
         ]
         for name in derived:
             view = features.views[name]
@@ -179,25 +180,6 @@ def reread(W: Sparse, reading: str) -> Sparse:
         read = READINGS[reading](W.data)
         w[:] = np.maximum(read * (read.sum() / (read @ read)), 1e-15)  # its square must not vanish
     return sp.csr_array((w, W.indices, W.indptr), W.shape)
-
-
-def overlaps(layers: Sequence[Sparse]) -> Array:
-    """How many times over the layers hold each one's edges: the sum of its correlations with all.
-
-    >>> overlaps([sp.csr_array(np.eye(4, k=1) + np.eye(4, k=-1))] * 3).round(6)
-    array([3., 3., 3.])
-    """
-    if len(layers) < 2:
-        return np.ones(len(layers))
-    n = layers[0].shape[0]
-    parts = [W[:: 1 + n // OVERLAP_ROWS].astype(float) for W in layers]
-    pairs = parts[0].shape[0] * (n - 1)
-    means = np.array([W.sum() for W in parts]) / pairs
-    squares = np.array([W.data @ W.data for W in parts]) / pairs
-    units = reciprocal(np.sqrt(np.maximum(squares - means**2, 0)))
-    total = sum(W * unit for W, unit in zip(parts, units, strict=True))
-    products = np.array([W.multiply(total).sum() for W in parts]) / pairs
-    return np.maximum((products - means * (means @ units)) * units, 1)
 
 
 def _stray(W: Sparse, components: Array, k: int | None) -> Array:

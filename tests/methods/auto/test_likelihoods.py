@@ -11,8 +11,9 @@ from mlc.datasets import planted, planted_blocks
 from mlc.methods.auto.blockmodel import BlockModel, Term
 from mlc.methods.auto.columns import View
 from mlc.methods.auto.layer_model import Links
+from mlc.methods.auto.overlap import overlaps
 from mlc.methods.auto.partitions import MANY, Memberships, one_hot
-from mlc.methods.auto.sources import Sources, overlaps
+from mlc.methods.auto.sources import Sources
 from mlc.methods.auto.view_models import Draws, Measurements, shrunk
 
 DATA = planted(90, 3, inside=[0.5])
@@ -127,7 +128,13 @@ def test_copies_of_a_layer_are_no_more_evidence_than_one():
         return Sources.of(Multilayer(layers)).model.evaluate(DATA.labels).gains.sum()
 
     assert evidence(W, W, W) == pytest.approx(evidence(W), rel=0.1)
-    assert overlaps(planted(2000, 4).layers) == pytest.approx(1, abs=0.03)
+
+
+@pytest.mark.parametrize("size", [12, 500, 4000])
+def test_independent_layers_with_the_same_hubs_and_communities_do_not_overlap(size):
+    layers = planted_blocks([size] * 4, [1 + 12 * np.eye(4)] * 3, degree=6, tail=3).layers
+    assert overlaps(layers, sum(layers)).mean() == pytest.approx(1, abs=0.03 + 2 / size)
+    assert overlaps([layers[0]] * 3, layers[0]) == pytest.approx(3)
 
 
 def test_a_neighbour_graph_is_no_evidence_beside_its_view():

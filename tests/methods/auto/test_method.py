@@ -350,3 +350,15 @@ def test_many_like_columns_do_not_outweigh_the_few_directions_that_hold_groups()
     hidden = 5 * np.array([[0, 0], [1, 0], [0, 1], [1, 1]])[y] + rng.normal(size=(280, 2))
     X = hidden @ rng.normal(size=(2, 64)) + rng.normal(size=(280, 64))
     assert mlc.scores(y, mlc.cluster(Multilayer.from_views([X])).labels)["ari"] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("size", "k", "inside", "layers"), [(7, 8, 14, 3), (15, 4, 4, 3), (20, 2, 3, 1)]
+)
+def test_on_small_graphs_it_does_as_well_as_spectral_clustering(size, k, inside, layers):
+    leads = []
+    for seed in range(8):
+        data = planted_blocks([size] * k, [blocks(k, inside)] * layers, degree=7, tail=2, seed=seed)
+        data = data.take(data.linked)
+        leads.append(nmi(data, mlc.cluster(data, k)) - nmi(data, mlc.cluster(data, k, "spectral")))
+    assert np.mean(leads) > -0.05
