@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 from mlc.base.errors import CollapseWarning, ConvergenceWarning, DataWarning, InputError
 from mlc.contract import Data, without_classes
 from mlc.dispatch import METHODS, AnyMethod, cluster, resolve
+from mlc.maths.modularity import modularity
 from mlc.maths.scores import scores
 from mlc.types import Star
 
@@ -96,11 +97,7 @@ def _remarks(caught: Sequence[warnings.WarningMessage]) -> dict[str, Any]:
 
 
 def _modularity(data: Data, labels: np.ndarray) -> float:
-    """The share of a layer's weight within clusters, less that of chance; the mean over layers."""
+    """The mean modularity of the layers that have edges."""
     layers = (data.to_multilayer() if isinstance(data, Star) else data).layers
-    values = []
-    for W in (layer.tocoo() for layer in layers if layer.nnz):
-        shares, ends = W.data / W.data.sum(), labels[W.row]
-        by_chance = np.square(np.bincount(ends + 1, shares)).sum()  # −1 is unplaced
-        values.append(shares[ends == labels[W.col]].sum() - by_chance)
+    values = [modularity(W, labels) for W in layers if W.nnz]
     return float(np.mean(values)) if values else 0.0

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 LARGE = 10_000  # nodes, from which a proposal takes long enough to be rationed
 TRIAL_STEPS = 4  # of refinement for each proposal, by when the hopeless ones show
+WIDTH = 14  # eigenvectors to start with when K is not known; most data has fewer large clusters
 ROUNDING_WORK = 3e7  # N K², above which many clusters are left to local moving
 
 

@@ -11,15 +11,13 @@ from sklearn.utils.extmath import randomized_svd
 
 from mlc.base.arrays import Array, Matrix, Sparse, as_csr, dense, reciprocal
 from mlc.base.views import is_counts
+from mlc.methods.auto import constants
 from mlc.methods.auto.view_models import UNCHECKED, Draws, Measurements
 from mlc.types.predictor import STEPS
 
-DIRECTIONS = 64  # principal directions kept; a view with more columns than this is wide
 SAMPLE = 2000  # rows, from which the shape of a column is judged
 BENDS = (1 / 8, 1 / 64)  # where a column may turn logarithmic, as a share of its range
 STRAIGHT = 1000  # a bend this far out leaves a column as it is
-RESHAPED = 0.9  # the mean squared correlation of the columns, before and after
-WORTH_BENDING = 0.1  # nats a value; a column that gains less is left as it is
 
 
 class Squash(NamedTuple):
@@ -53,7 +51,7 @@ class View:
         self.terms: list[Draws | Measurements] = []
         known = X if present.all() else X[present]
         # A narrow table of mostly yes/no columns is a questionnaire, however rare its answers.
-        survey = X.shape[1] <= DIRECTIONS and _two_valued(dense(known)).mean() >= 0.5
+        survey = X.shape[1] <= constants.DIRECTIONS and _two_valued(dense(known)).mean() >= 0.5
         self.counts = is_counts(known) and not survey and known.sum() > 0
         if self.counts:
             self._read_counts(as_csr(X))
@@ -84,7 +82,7 @@ class View:
         Y *= units
         Y[~self.present] = 0
         kept = np.einsum("ij,ij->j", Y, X) / len(known) * reciprocal(known.std(axis=0))
-        self.reshaped = (kept**2).sum() < RESHAPED * np.count_nonzero(units)
+        self.reshaped = (kept**2).sum() < (1 - constants.RESHAPED) * np.count_nonzero(units)
         basis = _directions(Y, self.seed)
         self.projection = units[:, None] * basis
         self._centre(Y @ basis + centre @ self.projection)
@@ -112,7 +110,7 @@ def _two_valued(X: Array) -> Array:
 
 def _directions(X: Matrix, seed: int) -> Array:
     """The principal directions as columns; at most one to four rows, to estimate a covariance."""
-    most = min(DIRECTIONS, max(X.shape[0] // 4, 2))
+    most = min(constants.DIRECTIONS, max(X.shape[0] // 4, 2))
     if X.shape[1] <= most:
         return np.eye(X.shape[1])
     basis = randomized_svd(X.astype(np.float32), most, n_iter=4, random_state=seed)[2]
@@ -149,7 +147,8 @@ def _normalising(X: Array, low: Array, high: Array, two_valued: Array) -> Squash
         U = ((X - centre) / scale).astype(np.float32)
         width = np.maximum(np.arcsinh(U).std(axis=0) * scale / spread, 1e-30)
         costs.append(np.log(width) + np.log1p(U * U).mean(axis=0) / 2)
-    costs[0] = np.minimum(costs[0] - WORTH_BENDING, _cost_as_two_groups((X - median) / spread))
+    two_groups = _cost_as_two_groups((X - median) / spread)
+    costs[0] = np.minimum(costs[0] - constants.WORTH_BENDING, two_groups)
     best = np.where(two_valued, 0, np.argmin(costs, axis=0))
     centres, scales = np.array(options)[best, :, np.arange(len(best))].T
     return Squash(centres, scales, low, high)

@@ -6,7 +6,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import entr
 
 from mlc.base.arrays import Array, Sparse
-from mlc.methods.auto.layer_model import BY_CHANCE
+from mlc.methods.auto import constants
 from mlc.methods.auto.partitions import consecutive, contracted
 
 
@@ -45,4 +45,5 @@ def valley(A: Array, B: Array) -> bool:
     total = np.concatenate([a, b]).var()
     shares = np.array([len(a), len(b)]) / n
     within = shares @ np.log([a.var() + 1e-9 * total, b.var() + 1e-9 * total])
-    return bool((np.log(total) - within) / 2 > entr(shares).sum() + BY_CHANCE / np.sqrt(n))
+    excess = (np.log(total) - within) / 2 - entr(shares).sum()
+    return bool(excess > constants.BY_CHANCE / np.sqrt(n))

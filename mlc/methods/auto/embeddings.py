@@ -13,9 +13,8 @@ from mlc.maths.eigen import lowest_eigenpairs
 from mlc.maths.laplacians import degrees, divided
 from mlc.maths.operators import Operator, multiplier
 from mlc.maths.rounding import k_means, unit_rows
+from mlc.methods.auto import constants
 
-FLOOR = 10  # edges, as many as a node of a neighbour graph has at least
-THIN_SHARE = 0.01  # of the nodes
 SMOOTHING_STEPS = 8  # of a lazy walk, which goes about four edges
 
 
@@ -58,7 +57,7 @@ class Embedding(NamedTuple):
 
 
 def floored(d: Array, W: Sparse) -> Array:
-    """The degrees of W, raised to the weight of `FLOOR` edges or to their mean, if that is less.
+    """The degrees of W, raised to the weight of `NEIGHBOURS` edges, or to their mean if less.
 
     Dividing by these keeps eigenvectors off twigs and pairs. Unlike adding to every degree, it
     leaves a 10-NN graph as it is, whose eigenvectors would otherwise bunch up along a curve.
@@ -67,13 +66,7 @@ def floored(d: Array, W: Sparse) -> Array:
     array([10., 10., 30.])
     """
     edge = np.median(W.data[:: 1 + W.nnz // 1000])
-    return np.maximum(d, min(FLOOR * edge, d.sum() / np.count_nonzero(d)))
-
-
-def has_thin_parts(W: Sparse) -> bool:
-    """Whether the floor would raise many degrees by much, and so hide clusters of few edges."""
-    d = degrees(W)
-    return bool(np.mean((d > 0) & (2 * d < floored(d, W))) > THIN_SHARE)
+    return np.maximum(d, min(constants.NEIGHBOURS * edge, d.sum() / np.count_nonzero(d)))
 
 
 def _bulk_edge(A: Sparse) -> float:
@@ -83,16 +76,14 @@ def _bulk_edge(A: Sparse) -> float:
     return float(2 * np.sqrt(inverse_degree * (1 - inverse_degree)))
 
 
-def one_step(
-    W: Sparse, k: int, *, floor: bool = True, steps: int = 100, seed: int = 0
-) -> Embedding:
+def one_step(W: Sparse, k: int, *, steps: int = 100, seed: int = 0) -> Embedding:
     """The lowest eigenvectors of I − D^(−1/2) W D^(−1/2), after at most `steps` iterations.
 
     >>> one_step(sp.csr_array(np.kron(np.eye(2), 1 - np.eye(3))), 2).values.round(6) + 0
     array([0., 0.])
     """
     d = degrees(W).astype(float)
-    A = divided(W, floored(d, W) if floor else d)
+    A = divided(W, floored(d, W))
     noise, L = 1 - _bulk_edge(A), sp.eye_array(len(d), format="csr", dtype=A.dtype) - A
     del A  # it holds a copy of the edges
     return _solve(Operator.of(L), k, d > 0, steps, seed)._replace(noise=noise)

@@ -6,18 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from mlc.base.arrays import Array
+from mlc.methods.auto import constants
 from mlc.methods.auto.blockmodel import Fit
 from mlc.methods.auto.continuum import rejoined
-from mlc.methods.auto.layer_model import BY_CHANCE
 from mlc.methods.auto.partitions import sizes
 from mlc.methods.auto.propagation import Beliefs, has_short_loops, propagate
 from mlc.methods.auto.search import Search
 from mlc.methods.auto.selection import Choice, fits
 
-#: The mean confidence above which a node's echo is not worth removing, on small and large data.
-SURE = {False: 0.99, True: 0.95}
-#: A held-out gain g varies by about √(2g) between samples, so this many nats are beyond chance.
-SIGNIFICANT = 2 * BY_CHANCE**2
+SURE = 0.95  # the mean confidence above which a node's echo is not worth removing
 
 
 class Outcome(NamedTuple):
@@ -38,7 +35,7 @@ def finish(search: Search, choice: Choice) -> Outcome:
     if not (search.k or sources.observed):
         joined = rejoined(sources.graph, sources.features.coordinates, fit.labels)
         fit = model.evaluate(joined) if joined.max() + 1 < fit.k else fit
-    in_doubt = fit.posterior.max(axis=1).sum() < SURE[search.large] * model.present.sum()
+    in_doubt = fit.posterior.max(axis=1).sum() < SURE * model.present.sum()
     echoes = in_doubt and not has_short_loops(sources.graph)
     if search.steps and echoes and fits(model, fit) and (beliefs := propagate(model, fit)):
         fit = _believed(fit, beliefs)
@@ -52,12 +49,14 @@ def _faint(search: Search, choice: Choice) -> Outcome:
     has a bar, and of those that clear it the best is chosen. Given K, communities are the answer
     unless another pattern clears a bar for each of its K − 1 directions.
     """
-    contenders = [(c, float(SIGNIFICANT)) for c in search.faint]
+    # A held-out gain g varies by about √(2g) between samples.
+    significant = 2 * constants.BY_CHANCE**2
+    contenders = [(c, significant) for c in search.faint]
     if search.k is not None:
         gainful = max(search.candidates, key=lambda c: c.fit.evidence + c.fit.cost)
         *rest, communities = sorted(search.candidates, key=lambda c: c.modularity)
         others = [c for c in rest if c is gainful or (c is rest[0] and c.modularity < 0)]
-        contenders = [(communities, -np.inf), *((c, SIGNIFICANT * (search.k - 1)) for c in others)]
+        contenders = [(communities, -np.inf), *((c, significant * (search.k - 1)) for c in others)]
         choice = choice._replace(best=gainful, criterion="gain")
     tested = [(propagate(search.model, c.fit, bar), c) for c, bar in contenders if search.steps]
     if not (passed := [(beliefs, c) for beliefs, c in tested if beliefs]):
@@ -67,7 +66,7 @@ def _faint(search: Search, choice: Choice) -> Outcome:
     fit = _believed(best.fit, beliefs)
     if has_short_loops(search.sources.graph):  # there refinement places nodes better
         fit = replace(fit, labels=best.fit.labels)
-    return Outcome(choice, fit, beliefs.held_out_gain > SIGNIFICANT)
+    return Outcome(choice, fit, beliefs.held_out_gain > significant)
 
 
 def _believed(fit: Fit, beliefs: Beliefs) -> Fit:

@@ -4,16 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.special import chdtri, xlogy
+from scipy.special import chdtri, ndtr, xlogy
 
 from mlc.base.arrays import Array, Matrix, Sparse, reciprocal
 from mlc.maths.operators import multiplier
+from mlc.methods.auto import constants
 from mlc.methods.auto.partitions import Memberships, rows_of
-
-#: The least variance of a yes/no layer, or its few missing edges would be fitted one by one.
-LEAST_VARIANCE = 0.1
-#: A statistic is put down to chance up to so many standard errors or, if skewed, to this tail.
-BY_CHANCE, RARELY = 3, 1e-4
 
 
 class Evaluation(NamedTuple):
@@ -112,7 +108,7 @@ class Links:
         members = memberships.Z.T @ self.present.astype(np.float32)
         predicted = members @ (1 - explained * per_volume)
         ratio = ((seen - explained.sum()) / self.variance + 1) / (predicted + 1)
-        return float(max(ratio - BY_CHANCE / np.sqrt(members.sum() + 1), 1))
+        return float(max(ratio - constants.BY_CHANCE / np.sqrt(members.sum() + 1), 1))
 
 
 def variance(W: Sparse) -> float:
@@ -126,7 +122,7 @@ def variance(W: Sparse) -> float:
     w, n = W.data, np.count_nonzero(np.diff(W.indptr))
     total = w.sum(dtype=float)
     typical = np.square(w).sum(dtype=float) / total
-    least = typical * (1e-6 if np.ptp(w) else LEAST_VARIANCE)
+    least = typical * (1e-6 if np.ptp(w) else constants.LEAST_VARIANCE)
     return float(max(typical - total / (n * (n - 1)), least))
 
 
@@ -193,5 +189,5 @@ def _patchiness(E: Sparse, variance: float) -> float:
         s = np.sqrt(s * leaving * reciprocal(s.sum() - s))
     statistic = (w * w * reciprocal(s[rows] * s[E.indices])).sum() - w.sum()
     freedom = k * (k - 3) / 2
-    by_chance = chdtri(freedom, RARELY) - freedom
+    by_chance = chdtri(freedom, ndtr(-constants.BY_CHANCE)) - freedom
     return float(max((statistic / (2 * variance) - by_chance) / freedom, 1))

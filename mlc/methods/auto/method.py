@@ -8,6 +8,7 @@ import scipy.sparse as sp
 from mlc.base.arrays import Array, Sparse, reciprocal
 from mlc.base.errors import InputError, check_choice, check_count, warn
 from mlc.contract import method
+from mlc.methods.auto import constants
 from mlc.methods.auto.finishing import everyone, finish
 from mlc.methods.auto.partitions import Memberships
 from mlc.methods.auto.prediction import predictor
@@ -16,8 +17,6 @@ from mlc.methods.auto.sources import READINGS, Features, Sources, observed_layer
 from mlc.methods.auto.summary import describe, source_gains
 from mlc.types import Clustering, Multilayer
 from mlc.types.ids import sorted_order
-
-CLEARLY = 1.2  # times the evidence, at which another reading of the weights is preferred
 
 
 @method(needs="either")
@@ -77,7 +76,7 @@ def auto(
     choice = search.run(candidates)
     for reading in list(READINGS)[1:] if search.sources.weighted else []:
         other, found = Sources(data, features, n_clusters, reading), choice.best.fit
-        bar = CLEARLY * max(found.evidence, 0)
+        bar = (1 + constants.TOLERANCE) * max(found.evidence, 0)
         if not bar or other.model.evaluate(found.labels).evidence > bar:
             rival = Search(other, n_clusters, max_clusters, max_iter, seed)
             if rival.run(candidates).best.fit.evidence > max(found.evidence, 0):

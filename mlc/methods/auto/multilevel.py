@@ -8,7 +8,8 @@ import scipy.sparse as sp
 from scipy.special import xlogy
 
 from mlc.base.arrays import Array, Sparse, reciprocal
-from mlc.methods.auto.partitions import consecutive, contracted, rows_of, same_cluster
+from mlc.maths.modularity import same_cluster
+from mlc.methods.auto.partitions import consecutive, contracted, rows_of
 
 SWEEPS = 4  # over the nodes of a level; the levels above it and the refinement do the rest
 RUNS = 1000  # of nodes, visited in random order; within a run, memory is read in order
@@ -81,10 +82,9 @@ def hierarchy(W: Sparse, labels: Array, rng: np.random.Generator) -> list[Level]
     return levels
 
 
-def communities(W: Sparse, rng: np.random.Generator) -> Array:
-    """The level that plain modularity prefers."""
-    levels = hierarchy(W, fragments(W, rng), rng)
-    return next(level.labels for level in levels if level.resolution == 1)
+def grown(W: Sparse, rng: np.random.Generator, within: Array | None = None) -> list[Level]:
+    """The hierarchy from the fragments up."""
+    return hierarchy(W, fragments(W, rng, within), rng)
 
 
 def _finest(W: Sparse) -> float:

@@ -66,22 +66,3 @@ def contracted(W: Sparse, labels: Array) -> Sparse:
 def rows_of(M: Sparse) -> Array:
     """The row of each stored entry of a CSR matrix."""
     return np.repeat(np.arange(M.shape[0], dtype=np.int32), np.diff(M.indptr))
-
-
-def same_cluster(W: Sparse, labels: Array) -> Array:
-    """For each stored entry of W, whether its two nodes share a cluster."""
-    labels = labels.astype(np.int32)
-    return np.repeat(labels, np.diff(W.indptr)) == labels.take(W.indices)
-
-
-def modularity(W: Sparse, labels: Array) -> float:
-    """The share of the weight that lies within clusters, less the share that chance puts there.
-
-    >>> modularity(sp.csr_array(np.kron(np.eye(2), 1 - np.eye(2))), np.array([0, 0, 1, 1]))
-    0.5
-    """
-    if not (W.nnz and np.ptp(labels)):
-        return 0.0
-    volumes = np.bincount(labels + 1, W.sum(axis=1))
-    within = (W.data * same_cluster(W, labels)).sum(dtype=float)
-    return float(within / volumes.sum() - ((volumes / volumes.sum()) ** 2).sum())

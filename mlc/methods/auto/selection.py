@@ -6,13 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mlc.base.arrays import Array
+from mlc.methods.auto import constants
 from mlc.methods.auto.blockmodel import BlockModel, Fit
 from mlc.methods.auto.partitions import MANY
-
-#: The model fits if the layers vary at most this much more than it predicts, beyond chance.
-TOLERATED_MISFIT = 1.2
-#: A source gives half of the support that it can when it gains this many times the cost.
-HALF_SUPPORT = 4
 
 
 class Candidate(NamedTuple):
@@ -43,7 +39,7 @@ def fits(model: BlockModel, fit: Fit, *, flat: bool = False) -> bool:
     judged = layers if led_by_layers else gaining
 
     def tolerable(misfits: Array) -> bool:
-        return bool(misfits[judged].sum() <= TOLERATED_MISFIT * judged.sum())
+        return bool(misfits[judged].sum() <= (1 + constants.TOLERANCE) * judged.sum())
 
     if led_by_layers and fit.k > MANY:
         return tolerable(fit.patchiness)
@@ -58,7 +54,7 @@ def weighted_modularity(model: BlockModel, candidate: Candidate) -> float:
     Modularity adds the demand that clusters be set apart from one another.
     """
     gains = (candidate.fit.gains * model.shares) @ model.owners
-    support = gains / (gains + HALF_SUPPORT * max(candidate.fit.cost, 1))
+    support = gains / (gains + constants.HALF_SUPPORT * max(candidate.fit.cost, 1))
     return candidate.modularity * float(np.sqrt(support.sum()))
 
 

@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from mlc.base.arrays import Array, Sparse, as_csr
 from mlc.base.graphs import knn_graph
 from mlc.maths.rounding import k_means
+from mlc.methods.auto import constants
 from mlc.methods.auto.blockmodel import BlockModel, Term
 from mlc.methods.auto.columns import SAMPLE, View
 from mlc.methods.auto.layer_model import Links
@@ -23,8 +24,6 @@ READINGS: dict[str, Callable[[Array], Array]] = {
     "given": lambda w: w / w.max(),
     "ignored": np.ones_like,
 }
-NEIGHBOURS = 10
-SMALL = 1 / 4  # a component is small below this share of a cluster cut from the largest
 
 
 class Features:
@@ -79,7 +78,7 @@ def _neighbour_graph(views: Sequence[View], seed: int) -> Sparse:
     """The k-NN graph in the coordinates of these views, among the nodes that they describe."""
     X = np.hstack([view.coordinates for view in views])
     rows = np.flatnonzero(np.any([view.present for view in views], axis=0))
-    k = int(np.clip(np.sqrt(len(rows)), 1, NEIGHBOURS))
+    k = int(np.clip(np.sqrt(len(rows)), 1, constants.NEIGHBOURS))
     W = knn_graph(X[rows], k, seed=seed).astype(np.float32).tocoo()
     return as_csr(sp.csr_array((W.data, (rows[W.row], rows[W.col])), (len(X), len(X))))
 
@@ -191,12 +190,12 @@ def _stray(W: Sparse, components: Array, k: int | None) -> Array:
     counts, volumes = np.bincount(components), np.bincount(components, W.sum(axis=1))
     linked = counts > 1
     if k is not None:
-        small = (counts < SMALL * counts.max() / k) & (linked.sum() > k)
+        small = (counts < constants.SMALL * counts.max() / k) & (linked.sum() > k)
     else:
         edges = np.bincount(components, np.diff(W.indptr)) / 2
         gain = edges * np.log(volumes.sum() / np.where(linked, volumes, 1))
         cost = counts * np.log(len(components) / counts) + np.log(counts)
-        small = (counts < SMALL * counts.max()) & (gain < cost)
+        small = (counts < constants.SMALL * counts.max()) & (gain < cost)
     return (small & linked)[components]
 
 

@@ -4,15 +4,10 @@ import numpy as np
 import scipy.sparse as sp
 
 from mlc.base.arrays import Array, Matrix, Sparse, dense, reciprocal
+from mlc.methods.auto import constants
 from mlc.methods.auto.layer_model import Evaluation
 from mlc.methods.auto.partitions import Memberships, rows_of
 
-#: Of a covariance towards a sphere, when it places nodes: thin directions are the least reliable.
-SHRINKAGE = 0.3
-#: The least variance within clusters, as a share of the mean variance; it bounds the gain.
-LEAST_NOISE = 0.005
-#: Nats for a fitted mean: the 1 that it loses on held-out rows, and some for the search.
-CHARGE = 1.5
 #: The dispersion of measurements and of words. Real ones never fit, so it is not measured.
 UNCHECKED = np.inf
 
@@ -36,7 +31,7 @@ class Measurements:
         self.present, self.n = present, int(present.sum())
         self.rows = np.column_stack([X, present]).astype(np.float32)
         scatter = X.T @ X / self.n
-        least = np.full(len(scatter), LEAST_NOISE * np.trace(scatter) / len(scatter))
+        least = np.full(len(scatter), constants.LEAST_NOISE * np.trace(scatter) / len(scatter))
         self.total = scatter + np.diag(np.maximum(rounding, least))
         self.axes = np.linalg.eigh(scatter)[1][:, ::-1]
 
@@ -54,7 +49,7 @@ class Measurements:
         right = np.column_stack([slopes, -(means * slopes).sum(axis=1) / 2])
         k, m = len(means), 1 + np.arange(len(ratios))
         rows = np.maximum(self.n - 1 - (k + m) / 2, 0)  # Bartlett's correction for small samples
-        gains = rows / 2 * ratios - (k - 1) * m * CHARGE
+        gains = rows / 2 * ratios - (k - 1) * m * constants.CHARGE
         return Evaluation(float(gains.max()), self.rows, right, dispersion=UNCHECKED)
 
     def _log_determinants(self, C: Array) -> Array:
@@ -64,7 +59,7 @@ class Measurements:
 
 def shrunk(C: Array) -> Array:
     """The covariance, moved by `SHRINKAGE` towards a sphere of the same total variance."""
-    return (1 - SHRINKAGE) * C + SHRINKAGE * np.trace(C) / len(C) * np.eye(len(C))
+    return C + constants.SHRINKAGE * (np.trace(C) / len(C) * np.eye(len(C)) - C)
 
 
 class Draws:

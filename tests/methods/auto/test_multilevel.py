@@ -7,18 +7,11 @@ import pytest
 import mlc
 from mlc.datasets import planted, planted_blocks
 from mlc.methods.auto import multilevel
-from mlc.methods.auto.partitions import modularity
 
 
 def networkx_modularity(W, labels, resolution=1):
     groups = [np.flatnonzero(labels == c) for c in np.unique(labels)]
     return nx.community.modularity(nx.from_scipy_sparse_array(W), groups, resolution=resolution)
-
-
-def test_modularity_is_networkx_s():
-    data = planted(120, 4, inside=[0.5, 0.5])
-    W = data.layers[0] + 2 * data.layers[1]
-    assert modularity(W, data.labels) == pytest.approx(networkx_modularity(W, data.labels))
 
 
 @pytest.mark.parametrize("resolution", [0.7, 2])
