@@ -28,20 +28,30 @@ def overlaps(layers: Sequence[Sparse], fused: Sparse, seed: int = 0) -> Array:
     levels = grown(fused, np.random.default_rng(seed)) if n < LARGE else []
     labels = next((level.labels for level in levels if level.resolution == 1), np.zeros(n, int))
     rows, Z = slice(None, None, 1 + n // LARGE), one_hot(labels, labels.max() + 1)
-
-    def covariance(A: Sparse, B: Sparse) -> float:
-        """⟨A, B⟩, less the same for their means under the block model."""
-        left = _alike(A.sum(axis=1), B.sum(axis=1), Z[rows])
-        right = _alike(A.sum(axis=0), B.sum(axis=0), Z)
-        blocks = (Z[rows].T @ A @ Z).multiply(Z[rows].T @ B @ Z)
-        return float(A.multiply(B).sum() - left @ blocks @ right)
-
-    parts = [W[rows].astype(float) for W in layers]
-    units = reciprocal(np.sqrt(np.maximum([covariance(W, W) for W in parts], 0)))
-    total = sum(W * unit for W, unit in zip(parts, units, strict=True))
-    return np.maximum([covariance(W, total) for W in parts] * units, 1)
+    sides = Z[rows].T.tocsr(), Z.T.tocsr()
+    parts = [_Residual(W[rows].astype(float), sides) for W in layers]
+    units = reciprocal(np.sqrt(np.maximum([part @ part for part in parts], 0)))
+    total = _Residual(sum(part.W * unit for part, unit in zip(parts, units, strict=True)), sides)
+    return np.maximum([part @ total for part in parts] * units, 1)
 
 
-def _alike(a: Array, b: Array, Z: Sparse) -> Array:
-    """For each cluster, the chance that edges of two layers with these degrees end at one node."""
-    return (Z.T @ (a * b)) * reciprocal((Z.T @ a) * (Z.T @ b))
+class _Residual:
+    """Some rows W of a layer, less their mean under the block model; it is never formed.
+
+    `sides` are the transposed one-hot matrices of the clusters of W's rows, and of its columns.
+    """
+
+    def __init__(self, W: Sparse, sides: tuple[Sparse, Sparse]) -> None:
+        self.W, self.sides, self.blocks = W, sides, sides[0] @ (W @ sides[1].T)
+        self.shares = [  # each node's, of the volume of its cluster
+            d * (reciprocal(side @ d) @ side)
+            for d, side in zip((W.sum(axis=1), W.sum(axis=0)), sides, strict=True)
+        ]
+
+    def __matmul__(self, other: "_Residual") -> float:
+        """The inner product of two residuals: that of the layers, less that of their means."""
+        left, right = (
+            side @ (a * b) for side, a, b in zip(self.sides, self.shares, other.shares, strict=True)
+        )
+        by_chance = left @ (self.blocks.multiply(other.blocks) @ right)
+        return float(self.W.multiply(other.W).sum() - by_chance)
