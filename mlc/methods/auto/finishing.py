@@ -6,13 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mlc.base.arrays import Array
-from mlc.methods.auto import constants
 from mlc.methods.auto.blockmodel import Fit
 from mlc.methods.auto.continuum import rejoined
 from mlc.methods.auto.partitions import sizes
 from mlc.methods.auto.propagation import Beliefs, has_short_loops, propagate
 from mlc.methods.auto.search import Search
-from mlc.methods.auto.selection import Choice, fits
+from mlc.methods.auto.selection import Choice, fits, significant_gain
 
 SURE = 0.95  # the mean confidence above which a node's echo is not worth removing
 
@@ -49,8 +48,7 @@ def _faint(search: Search, choice: Choice) -> Outcome:
     has a bar, and of those that clear it the best is chosen. Given K, communities are the answer
     unless another pattern clears a bar for each of its K − 1 directions.
     """
-    # A held-out gain g varies by about √(2g) between samples.
-    significant = 2 * constants.BY_CHANCE**2
+    significant = significant_gain()
     contenders = [(c, significant) for c in search.faint]
     if search.k is not None:
         gainful = max(search.candidates, key=lambda c: c.fit.evidence + c.fit.cost)

@@ -32,7 +32,7 @@ def overlaps(layers: Sequence[Sparse], fused: Sparse, seed: int = 0) -> Array:
     parts = [_Residual(W[rows].astype(float), sides) for W in layers]
     units = reciprocal(np.sqrt(np.maximum([part @ part for part in parts], 0)))
     total = _Residual(sum(part.W * unit for part, unit in zip(parts, units, strict=True)), sides)
-    return np.maximum([part @ total for part in parts] * units, 1)
+    return np.clip([part @ total for part in parts] * units, 1, len(layers))
 
 
 class _Residual:

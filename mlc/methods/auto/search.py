@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from mlc.methods.auto.embeddings import Embedding, one_step, smoothed, two_step
 from mlc.methods.auto.layer_model import variance
 from mlc.methods.auto.partitions import MANY, consecutive
 from mlc.methods.auto.pool import Pool
-from mlc.methods.auto.selection import Candidate, Choice, fits
+from mlc.methods.auto.selection import Candidate, Choice, fits, significant_gain
 from mlc.methods.auto.sources import Sources
 
 FAMILIES = ("multilevel", "sum", "features", "two-step", "single", "reweighted")
@@ -137,10 +138,19 @@ class Search(Pool):
             self._spectral("two-step walks", partial(two_step, layers))
 
     def _single(self) -> None:
+        """Eigenvectors of each layer, but for those that the best so far already describes."""
         layers, views = self.sources.layers, self.sources.features.views
-        if len({*layers, *views}) > 1:
-            for name in list(layers)[: self.budget.layers if self.supported else None]:
-                self._spectral(f"layer {name!r} alone", partial(one_step, layers[name]))
+        if len({*layers, *views}) < 2:
+            return
+        names = list(layers)
+        if self.supported:
+            if fits(self.model, self.peak.fit, flat=True):
+                gains = self.model.source_gains(self.peak.fit)
+                described = set(compress(self.model.sources, gains > significant_gain()))
+                names = [name for name in names if name not in described]
+            names = names[: self.budget.layers]
+        for name in names:
+            self._spectral(f"layer {name!r} alone", partial(one_step, layers[name]))
 
     def _reweighted(self) -> None:
         """Fuse again, weighing each layer by what an edge of it says under the best fit so far."""

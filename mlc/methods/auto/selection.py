@@ -27,6 +27,11 @@ class Choice(NamedTuple):
     scores: Array
 
 
+def significant_gain() -> float:
+    """The nats above which a gain is beyond chance: a gain g varies by √(2g) between samples."""
+    return 2 * constants.BY_CHANCE**2
+
+
 def fits(model: BlockModel, fit: Fit, *, flat: bool = False) -> bool:
     """Whether the model describes the data: judged on the layers, if they give most of the gain.
 
