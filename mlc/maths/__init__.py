@@ -1,1 +1,1 @@
-"""Laplacians and operators, matrix means, the eigensolver, rounding and scores."""
+"""Laplacians and operators, matrix means, the eigensolver, modularity, rounding and scores."""
