@@ -10,7 +10,7 @@
 5. `finishing` undoes cuts through a `continuum`, and gets confidence from `propagation`.
 6. `summary` says what was found, `prediction` places new nodes, and `method` runs it all.
 
-The numbers that were chosen by hand are in `constants`.
+The numbers that are chosen, and not derived, are in `constants`.
 """
 
 from mlc.methods.auto.method import auto

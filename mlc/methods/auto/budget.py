@@ -1,4 +1,4 @@
-"""How much work the search may do. More of it finds more candidates, and judges none otherwise."""
+"""How much work the search may do. This limits what is tried, and not how it is judged."""
 
 from typing import NamedTuple
 

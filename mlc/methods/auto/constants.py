@@ -1,6 +1,6 @@
 """The numbers in the method that are chosen and not derived. Chapter 13 halves and doubles each.
 
-The other named numbers set how long a loop runs, or how the summary is worded.
+The search's limits are in `budget`. Step counts, grids and sample sizes stand beside their loops.
 """
 
 # The choice of a partition.

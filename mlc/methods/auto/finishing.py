@@ -11,7 +11,7 @@ from mlc.methods.auto.continuum import rejoined
 from mlc.methods.auto.partitions import sizes
 from mlc.methods.auto.propagation import Beliefs, has_short_loops, propagate
 from mlc.methods.auto.search import Search
-from mlc.methods.auto.selection import Choice, fits, significant_gain
+from mlc.methods.auto.selection import Candidate, Choice, fits, significant_gain
 
 SURE = 0.95  # the mean confidence above which a node's echo is not worth removing
 
@@ -29,7 +29,8 @@ def finish(search: Search, choice: Choice) -> Outcome:
     model, sources, fit = search.model, search.sources, choice.best.fit
     if search.k == 1:
         return Outcome(choice, fit, False)
-    if choice.criterion == "evidence" and not search.supported:
+    # Modularity may choose among cuts of a neighbour graph, but in faint layers it follows noise.
+    if not search.supported and (sources.observed or choice.criterion == "evidence"):
         return _faint(search, choice)
     if not (search.k or sources.observed):
         joined = rejoined(sources.graph, sources.features.coordinates, fit.labels)
@@ -45,16 +46,13 @@ def _faint(search: Search, choice: Choice) -> Outcome:
     """Clusters too faint to pay for naming each node may still predict held-out edges.
 
     The evidence is then no guide, for it prefers whatever is nearest to one cluster. Each contender
-    has a bar, and of those that clear it the best is chosen. Given K, communities are the answer
-    unless another pattern clears a bar for each of its K − 1 directions.
+    has a bar, and of those that clear it the best is chosen.
     """
     significant = significant_gain()
     contenders = [(c, significant) for c in search.faint]
     if search.k is not None:
         gainful = max(search.candidates, key=lambda c: c.fit.evidence + c.fit.cost)
-        *rest, communities = sorted(search.candidates, key=lambda c: c.modularity)
-        others = [c for c in rest if c is gainful or (c is rest[0] and c.modularity < 0)]
-        contenders = [(communities, -np.inf), *((c, significant * (search.k - 1)) for c in others)]
+        contenders = _contenders(search, search.k, gainful)
         choice = choice._replace(best=gainful, criterion="gain")
     tested = [(propagate(search.model, c.fit, bar), c) for c, bar in contenders if search.steps]
     if not (passed := [(beliefs, c) for beliefs, c in tested if beliefs]):
@@ -65,6 +63,21 @@ def _faint(search: Search, choice: Choice) -> Outcome:
     if has_short_loops(search.sources.graph):  # there refinement places nodes better
         fit = replace(fit, labels=best.fit.labels)
     return Outcome(choice, fit, beliefs.held_out_gain > significant)
+
+
+def _contenders(search: Search, k: int, gainful: Candidate) -> list[tuple[Candidate, float]]:
+    """Candidates of k clusters, each with the held-out gain that it needs.
+
+    One must be the answer if the edges say nothing: the best for the views or, without views, the
+    best communities. Any other pattern of edges has k − 1 directions in which to be lucky.
+    """
+    *rest, communities = sorted(search.candidates, key=lambda c: c.modularity)
+    others = [c for c in rest if c is gainful or (c is rest[0] and c.modularity < 0)]
+    contenders = [(c, significant_gain() * (k - 1)) for c in others]
+    if not (views := ~search.model.links).any():
+        return [(communities, -np.inf), *contenders]
+    by_views = max(search.candidates, key=lambda c: c.fit.gains[views].sum())
+    return [(by_views, -np.inf), (communities, significant_gain()), *contenders]
 
 
 def _believed(fit: Fit, beliefs: Beliefs) -> Fit:

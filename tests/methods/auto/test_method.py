@@ -362,3 +362,12 @@ def test_on_small_graphs_it_does_as_well_as_spectral_clustering(size, k, inside,
         data = data.take(data.linked)
         leads.append(nmi(data, mlc.cluster(data, k)) - nmi(data, mlc.cluster(data, k, "spectral")))
     assert np.mean(leads) > -0.05
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_given_k_overlapping_clouds_decide_where_the_edges_are_noise(seed):
+    data = planted(600, 3, inside=[0], seed=seed)
+    X = 2 * np.eye(3)[data.labels] + np.random.default_rng(seed).normal(size=(600, 3))
+    best_possible = np.mean(X.argmax(axis=1) == data.labels)
+    found = mlc.cluster(Multilayer(data.layers, X), 3).labels
+    assert mlc.scores(data.labels, found)["accuracy"] > best_possible - 0.05
