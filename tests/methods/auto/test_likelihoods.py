@@ -128,6 +128,8 @@ def test_copies_of_a_layer_are_no_more_evidence_than_one():
         return Sources.of(Multilayer(layers)).model.evaluate(DATA.labels).gains.sum()
 
     assert evidence(W, W, W) == pytest.approx(evidence(W), rel=0.1)
+    layers = planted(2000, 4).layers
+    assert overlaps(layers, sum(layers)) == pytest.approx(1, abs=0.03)
 
 
 @pytest.mark.parametrize("size", [12, 500, 4000])
