@@ -73,11 +73,14 @@ def _contenders(search: Search, k: int, gainful: Candidate) -> list[tuple[Candid
     """
     *rest, communities = sorted(search.candidates, key=lambda c: c.modularity)
     others = [c for c in rest if c is gainful or (c is rest[0] and c.modularity < 0)]
-    contenders = [(c, significant_gain() * (k - 1)) for c in others]
-    if not (views := ~search.model.links).any():
-        return [(communities, -np.inf), *contenders]
-    by_views = max(search.candidates, key=lambda c: c.fit.gains[views].sum())
-    return [(by_views, -np.inf), (communities, significant_gain()), *contenders]
+    first = [(communities, -np.inf)]
+    if (views := ~search.model.links).any():
+        by_views = max(search.candidates, key=lambda c: c.fit.gains[views].sum())
+        first = [(by_views, -np.inf), (communities, significant_gain())]
+    once: dict[int, tuple[Candidate, float]] = {}  # one that is named twice keeps its lower bar
+    for candidate, bar in [*first, *((c, significant_gain() * (k - 1)) for c in others)]:
+        once.setdefault(id(candidate), (candidate, bar))
+    return list(once.values())
 
 
 def _believed(fit: Fit, beliefs: Beliefs) -> Fit:

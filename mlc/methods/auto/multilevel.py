@@ -63,15 +63,16 @@ def fragments(W: Sparse, rng: np.random.Generator, within: Array | None = None) 
     return move_nodes(W, np.arange(W.shape[0]), _finest(W), rng)
 
 
-def hierarchy(W: Sparse, labels: Array, rng: np.random.Generator) -> list[Level]:
-    """Nested partitions from these labels up: contract, halve the resolution, move, and repeat.
+def hierarchy(W: Sparse, rng: np.random.Generator, within: Array | None = None) -> list[Level]:
+    """Nested partitions from the `fragments` up: contract, halve the resolution, move, repeat.
 
     V. Blondel et al., Fast unfolding of communities in large networks, 2008.
 
     >>> triangles = sp.csr_array(np.kron(np.eye(2), 1 - np.eye(3)))
-    >>> hierarchy(triangles, np.arange(6), np.random.default_rng(0))[-1].sizes
+    >>> hierarchy(triangles, np.random.default_rng(0))[-1].sizes
     array([3, 3])
     """
+    labels = fragments(W, rng, within)
     resolution, C, levels = _finest(W), contracted(W, labels), []
     while resolution >= COARSEST:
         levels.append(Level(resolution, labels, np.bincount(labels), C.sum(axis=1), C.diagonal()))
@@ -80,11 +81,6 @@ def hierarchy(W: Sparse, labels: Array, rng: np.random.Generator) -> list[Level]
         if groups.max() + 1 < len(groups):
             labels, C = groups[labels], contracted(C, groups)
     return levels
-
-
-def grown(W: Sparse, rng: np.random.Generator, within: Array | None = None) -> list[Level]:
-    """The hierarchy from the fragments up."""
-    return hierarchy(W, fragments(W, rng, within), rng)
 
 
 def _finest(W: Sparse) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from mlc.base.arrays import Array, Sparse, reciprocal
 from mlc.methods.auto.budget import LARGE
-from mlc.methods.auto.multilevel import grown
+from mlc.methods.auto.multilevel import hierarchy
 from mlc.methods.auto.partitions import one_hot
 
 
@@ -25,7 +25,7 @@ def overlaps(layers: Sequence[Sparse], fused: Sparse, seed: int = 0) -> Array:
     if len(layers) < 2:
         return np.ones(len(layers))
     n = fused.shape[0]
-    levels = grown(fused, np.random.default_rng(seed)) if n < LARGE else []
+    levels = hierarchy(fused, np.random.default_rng(seed)) if n < LARGE else []
     labels = next((level.labels for level in levels if level.resolution == 1), np.zeros(n, int))
     rows, Z = slice(None, None, 1 + n // LARGE), one_hot(labels, labels.max() + 1)
     sides = Z[rows].T.tocsr(), Z.T.tocsr()

@@ -79,7 +79,7 @@ class Search(Pool):
         barren = not thorough and (self.k or 0) <= MANY and multilevel.treelike(W, self.rng)
         if barren and self._sum() and self._done():
             return
-        levels = multilevel.grown(W, self.rng)
+        levels = multilevel.hierarchy(W, self.rng)
         best_cut = partial(multilevel.best_cut, components=self.sources.components, phi=variance(W))
         cut = best_cut(levels)
         self._local_structure = len(np.unique(cut[self.model.present & (cut >= 0)])) > 1
@@ -87,7 +87,7 @@ class Search(Pool):
             self._local_moving("local moving", W, levels)
         if (fit := self.enter("local moving, best cut", cut)) and thorough:
             # Refinement sharpens the clusters; a second round sees which to split or join.
-            again = multilevel.grown(W, self.rng, fit.labels)
+            again = multilevel.hierarchy(W, self.rng, fit.labels)
             self.enter("local moving, second round", best_cut(again))
         if self.k is None and not self._done() and (thorough or self._local_structure):
             for level in levels:
@@ -96,7 +96,8 @@ class Search(Pool):
 
     def _local_moving(self, name: str, W: Sparse, levels: Iterable[multilevel.Level] = ()) -> None:
         """The level that modularity prefers or, with k, the coarsest that can be merged to k."""
-        fine = [level for level in levels or multilevel.grown(W, self.rng) if level.resolution >= 1]
+        levels = levels or multilevel.hierarchy(W, self.rng)
+        fine = [level for level in levels if level.resolution >= 1]
         if self.k is None:
             self._enter_level(name, W, fine[-1])
             return

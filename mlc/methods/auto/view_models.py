@@ -1,5 +1,7 @@
 """The likelihood of a view under a partition: one model for each kind of column."""
 
+from functools import cached_property
+
 import numpy as np
 import scipy.sparse as sp
 
@@ -44,13 +46,17 @@ class Measurements:
     def evaluate(self, memberships: Memberships) -> Evaluation:
         """Fit the means and the covariance, and place each node by linear discriminants."""
         means, within = self.moments(memberships.Z)
-        ratios = self._log_determinants(self.total) - self._log_determinants(within)
+        ratios = self._without_clusters - self._log_determinants(within)
         slopes = np.linalg.solve(shrunk(within), means.T).T
         right = np.column_stack([slopes, -(means * slopes).sum(axis=1) / 2])
         k, m = len(means), 1 + np.arange(len(ratios))
         rows = np.maximum(self.n - 1 - (k + m) / 2, 0)  # Bartlett's correction for small samples
         gains = rows / 2 * ratios - (k - 1) * m * constants.CHARGE
         return Evaluation(float(gains.max()), self.rows, right, dispersion=UNCHECKED)
+
+    @cached_property
+    def _without_clusters(self) -> Array:
+        return self._log_determinants(self.total)
 
     def _log_determinants(self, C: Array) -> Array:
         """log det C along the first principal axis, the first two, and so on."""

@@ -30,7 +30,7 @@ def test_the_best_cut_keeps_large_clusters_whole_and_small_ones_apart():
     sizes = np.array([900] + [12] * 40)
     data = planted_blocks(sizes, [1 + np.diag(4 * sizes.sum() / sizes)], degree=14)
     W, rng = data.layers[0], np.random.default_rng(0)
-    levels = multilevel.hierarchy(W, multilevel.fragments(W, rng), rng)
+    levels = multilevel.hierarchy(W, rng)
     cut = multilevel.best_cut(levels, np.zeros(W.shape[0], int), 1)
     scores = [mlc.scores(data.labels, c + 1)["nmi"] for c in [cut, *(lv.labels for lv in levels)]]
     assert scores[0] > max(0.9, *scores[1:])
