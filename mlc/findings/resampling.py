@@ -22,14 +22,15 @@ from mlc.plain import name_of
 from mlc.types import Clustering
 from mlc.types.display import as_html
 
-#: Rules of thumb: a cluster at or above STABLE comes back nearly whole; below UNSTABLE, do not
-#: build on it.
+#: Rules of thumb: a cluster above STABLE comes back nearly whole; below UNSTABLE, do not build on
+#: it.
 STABLE, UNSTABLE = 0.85, 0.6
-#: Of a stability's interval. It is looked at after every batch, so 95% would be wrong too often.
+#: A stability so near a limit is not settled, however many the reruns. It is the margin of 100
+#: reruns with a spread of 0.2, so from there on a verdict does not depend on their number.
+LEAST_MARGIN = 0.05
 CONFIDENCE = 0.99
-#: Reruns come in batches until every verdict is settled, up to MAX_RUNS, or on larger data until
-#: they have clustered about BUDGET nodes in all.
-BATCH, MAX_RUNS, BUDGET = 20, 200, 50_000
+#: Reruns come in batches, up to MAX_RUNS or until they have clustered about BUDGET nodes in all.
+BATCH, MAX_RUNS, BUDGET = 20, 1000, 50_000
 #: Two clusters mix if their members share a cluster in more than this part of the reruns.
 MIXING = 0.2
 MAX_CONSENSUS_NODES = 5_000
@@ -43,10 +44,10 @@ class Stability:
     ----------
     score : the mean stability of the clusters, weighted by their sizes.
     clusters : for each cluster, its nodes; its stability, the spread of that over the reruns, and
-        the ends `low` and `high` of its 99% interval; a verdict ("stable" from 0.85, "unstable"
-        below 0.6, "doubtful" between, and "not settled" if the interval holds one of these
-        limits); the cluster that the reruns often mix it with, if any; its `border`, from 0 for a
-        gap to about 1 for a cut through a continuum; and whether it is therefore `set apart`.
+        the ends `low` and `high` of its 99% interval; a verdict ("stable" above 0.85, "unstable"
+        below 0.6, "doubtful" between, and "not settled" if one of these limits is within 0.05 or
+        in the interval); the cluster that the reruns often mix it with, if any; its `border`, from
+        0 for a gap to about 1 for a cut through a continuum; and whether it is thus `set apart`.
     nodes : for each node, its cluster and stability; NaN if no rerun placed it.
     runs : for each rerun, its number of clusters and its adjusted Rand index with the result.
     labels : reruns × N, the clusters of each rerun; −1 where a node was left out or unplaced.
@@ -110,8 +111,8 @@ def stability(
 ) -> Stability:
     """How well each cluster and node survives when a random `share` of the nodes is clustered.
 
-    Without `n_runs`, it reruns 20 at a time until every verdict is settled, up to 200 times on
-    small data and 20 on large. Each rerun has its own nodes, order and seed.
+    Without `n_runs`, it reruns 20 at a time until more could hardly change a verdict, up to 1,000
+    times on the smallest data and 20 on large. Each rerun has its own nodes, order and seed.
 
     A cluster A is compared with a cluster B of the rerun by the Jaccard index |A ∩ B| / |A ∪ B| on
     the nodes that both runs placed, rescaled so that unrelated sets of those sizes score 0. A
@@ -138,13 +139,14 @@ def stability(
     call = _call(result, method, len(partition.clusters), options)
     rng = np.random.default_rng(check_count("seed", seed, 0))
     labels, compared = [], []
+    times_drawn = np.zeros(data.n_nodes)
     for done in progress_bar(range(1, most + 1), "reruns", show=progress):
-        labels.append(_rerun(data, share, rng, call))
+        labels.append(_rerun(data, share, times_drawn, rng, call))
         compared.append(_compare(partition, labels[-1]))
         if done == most or (n_runs is None and done % BATCH == 0):
             by_cluster, by_node, together, runs = zip(*compared, strict=True)
-            clusters = _verdicts(pd.DataFrame(by_cluster, columns=partition.clusters))
-            if "not settled" not in set(clusters["verdict"]):
+            clusters = _verdicts(pd.DataFrame(np.array(by_cluster), columns=partition.clusters))
+            if not _may_change(clusters).any():
                 break
     clusters.insert(0, "nodes", partition.sizes)
     mixed = strongest_other(sum(together) / len(runs), MIXING)
@@ -172,9 +174,17 @@ def _call(result: Any, method: Any, n_found: int, options: dict[str, Any]) -> di
     return {"method": method or made_by, **kept, **options}
 
 
-def _rerun(data: Data, share: float, rng: np.random.Generator, call: dict[str, Any]) -> Array:
-    """The clusters of a random part of the nodes, with −1 for the rest."""
-    drawn, left_out = np.split(rng.permutation(data.n_nodes), [int(np.ceil(share * data.n_nodes))])
+def _rerun(
+    data: Data, share: float, times_drawn: Array, rng: np.random.Generator, call: dict[str, Any]
+) -> Array:
+    """The clusters of a random part of the nodes, with −1 for the rest; it counts those drawn.
+
+    The nodes drawn least often go first. Any one part is still a fair draw, but the luck of who
+    is left out cancels between reruns.
+    """
+    order = np.argsort(times_drawn + rng.random(data.n_nodes))
+    drawn, left_out = np.split(order, [int(np.ceil(share * data.n_nodes))])
+    times_drawn[drawn] += 1
     part = data.take(drawn)
     part.set_aside = data.nodes[left_out]
     labels = np.full(data.n_nodes, -1, dtype=np.int32)
@@ -211,14 +221,28 @@ def _verdicts(matches: pd.DataFrame) -> pd.DataFrame:
     mean = matches.mean()
     margin = (matches.sem() * stats.t.ppf((1 + CONFIDENCE) / 2, matches.count() - 1)).fillna(1)
     low, high = (mean - margin).clip(0, 1), (mean + margin).clip(0, 1)
+    near = _from_limits(mean) < np.maximum(margin, LEAST_MARGIN)
     verdict = np.select(
-        [mean.isna(), low >= STABLE, high < UNSTABLE, (low >= UNSTABLE) & (high < STABLE)],
-        ["never drawn", "stable", "unstable", "doubtful"],
-        "not settled",
+        [mean.isna(), near, mean > STABLE, mean < UNSTABLE],
+        ["never drawn", "not settled", "stable", "unstable"],
+        "doubtful",
     )
     return pd.DataFrame(
         {"stability": mean, "spread": matches.std(), "low": low, "high": high, "verdict": verdict}
     )
+
+
+def _may_change(clusters: pd.DataFrame) -> pd.Series:
+    """Whether each stability is nearer to where its verdict changes than its interval is wide.
+
+    To stop as soon as the interval itself is clear would let a lucky start give the verdict.
+    """
+    distance = _from_limits(clusters["stability"])
+    return abs(distance - LEAST_MARGIN) < clusters["high"] - clusters["low"]
+
+
+def _from_limits(mean: pd.Series) -> pd.Series:
+    return np.minimum(abs(mean - STABLE), abs(mean - UNSTABLE))
 
 
 def adjusted_jaccard(shared: Any, size: Any, other_size: Any, n: int) -> Array:

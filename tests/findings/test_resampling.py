@@ -7,7 +7,7 @@ from scipy import stats
 
 import mlc
 from mlc.datasets import planted
-from mlc.findings.resampling import _verdicts, adjusted_jaccard
+from mlc.findings.resampling import BATCH, _may_change, _verdicts, adjusted_jaccard
 
 
 @pytest.mark.parametrize("method", ["spectral", "auto"])
@@ -35,34 +35,57 @@ def test_a_cluster_of_nearly_everything_is_not_stable_for_that():
     assert mlc.stability(data, odd_ones_out(data, 2, seed=0), method=odd_ones_out).score < 0.2
 
 
-def test_a_verdict_is_settled_only_by_its_interval():
-    """Reruns that bring a cluster back whole, or else half of it, with a known mean."""
-    rng = np.random.default_rng(0)
-    for mean, right in [
-        (0.55, "unstable"),
-        (0.72, "doubtful"),
-        (0.83, "doubtful"),
-        (0.95, "stable"),
-    ]:
-        matches = pd.DataFrame(0.5 + 0.5 * (rng.random((200, 500)) < 2 * mean - 1))
-        found = _verdicts(matches)
-        assert ((found["low"] <= mean) & (mean <= found["high"])).mean() > 0.97
-        assert found["verdict"].isin([right, "not settled"]).all()
-        assert (found["verdict"] == right).mean() > 0.9 or mean == 0.83
+def whole_or_part(means, n_runs, part=0.5):
+    """Reruns that bring each cluster back whole, or else a part of it, with these known means."""
+    whole = np.random.default_rng(0).random((n_runs, len(means))) < (means - part) / (1 - part)
+    return pd.DataFrame(np.where(whole, 1, part))
+
+
+@pytest.mark.parametrize(
+    "mean, part, right",
+    [
+        (0.4, 0.2, "unstable"),
+        (0.72, 0.5, "doubtful"),
+        (0.85, 0.5, "not settled"),
+        (0.95, 0.5, "stable"),
+    ],
+)
+def test_a_verdict_is_settled_only_clear_of_the_limits(mean, part, right):
+    matches = whole_or_part(np.full(500, mean), 200, part)
+    found = _verdicts(matches)
+    assert ((found["low"] <= mean) & (mean <= found["high"])).mean() > 0.97
+    assert found["verdict"].isin([right, "not settled"]).all()
+    assert (found["verdict"] == right).mean() > 0.9
     interval = stats.ttest_1samp(matches[0], 0).confidence_interval(0.99)
     assert found.loc[0, ["low", "high"]].tolist() == pytest.approx(interval)
 
 
-def test_reruns_go_on_while_a_verdict_is_not_settled(monkeypatch):
-    monkeypatch.setattr("mlc.findings.resampling.MAX_RUNS", 60)
+@pytest.mark.parametrize("most, allowed", [(100, 0.6), (200, 0.45), (1000, 0.25)])
+def test_ten_seeds_hardly_ever_give_two_verdicts_to_a_cluster_of_any_stability(most, allowed):
+    """With `pytest -s` it prints the figures of docs/findings.md."""
+    means = np.repeat(np.linspace(0.5, 1, 500), 10)
+    matches, verdict = whole_or_part(means, most), pd.Series("", range(len(means)))
+    for done in range(BATCH, most + 1, BATCH):
+        found = _verdicts(matches.iloc[:done])
+        verdict[matches.columns] = found["verdict"]
+        matches = matches.loc[:, _may_change(found)]
+    differ = (verdict.groupby(means).nunique() > 1).mean()
+    contradict = (verdict.mask(verdict == "not settled").groupby(means).nunique() > 1).mean()
+    print(f"Up to {most} reruns: ten seeds differ {differ:.0%}, in two verdicts {contradict:.1%}")
+    assert differ < allowed and contradict < 0.01
+
+
+@pytest.mark.parametrize("budget, verdict", [(30 * 60, "not settled"), (50_000, "doubtful")])
+def test_reruns_go_on_until_a_verdict_is_clear_or_the_work_is_spent(monkeypatch, budget, verdict):
+    monkeypatch.setattr("mlc.findings.resampling.BUDGET", budget)
     truth, turns = np.repeat([0, 1, 2], 20), itertools.count()
 
     def merges_at_times(data, n_clusters):
-        return np.minimum(truth[data.nodes], 1 if next(turns) % 5 == 0 else 2)
+        return np.minimum(truth[data.nodes], 1 if next(turns) % 5 < 2 else 2)
 
     found = mlc.stability(planted(60, 3), truth, method=merges_at_times)
-    assert found.clusters["verdict"].tolist() == ["stable", "not settled", "not settled"]
-    assert len(found.runs) == 60 and found.clusters.loc[1, "low"] < 0.85
+    assert found.clusters["verdict"].tolist() == ["stable", verdict, verdict]
+    assert len(found.runs) == 30 if verdict == "not settled" else 200 < len(found.runs) < 833
 
 
 def test_one_cluster_and_a_cut_through_a_strip_are_stable_but_not_set_apart():
@@ -127,6 +150,12 @@ def test_pairs_that_must_link_may_name_nodes_that_are_left_out():
     pairs = [pair for k in (0, 1) for pair in np.flatnonzero(data.labels == k).reshape(-1, 2)]
     result = mlc.cluster(data, 2, "hingmf", must_link=pairs)
     assert mlc.stability(data, result, n_runs=2, must_link=pairs).score > 0.9
+
+
+def test_every_node_is_left_out_equally_often():
+    data = planted(61, 2)
+    found = mlc.stability(data, data.labels, method=lambda d, k: d.nodes % 2, n_runs=23)
+    assert np.ptp((found.labels < 0).sum(axis=0)) == 1
 
 
 def test_the_seed_decides_the_reruns():

@@ -12,7 +12,7 @@ from mlc.cli.reading import as_flags
 from mlc.cli.report.methods import methods
 from mlc.cli.report.pictures import pictures
 from mlc.cli.report.study import Study
-from mlc.findings.resampling import STABLE, UNSTABLE
+from mlc.findings.resampling import LEAST_MARGIN, STABLE, UNSTABLE
 from mlc.plot.graphs import MAX_NAMED_NODES
 from mlc.plot.style import MAX_COLOURS, colours
 
@@ -54,6 +54,7 @@ def make_page(study: Study, table_name: str) -> str:
         most_named=MAX_NAMED_NODES,
         stable=STABLE,
         unstable=UNSTABLE,
+        least_margin=LEAST_MARGIN,
     )
 
 
