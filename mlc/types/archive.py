@@ -5,12 +5,12 @@ null, or a list [tag, …] as `_encode` writes it, where arrays are named by mem
 a predictor's examples, and version 1 also the names of its columns; these then take their defaults.
 """
 
-import dataclasses
 import datetime
 import json
 import os
 import zipfile
 from collections.abc import Mapping
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -62,38 +62,38 @@ def _encode(value: Any, arrays: dict[str, Array], classes: Mapping[str, type], w
         return [[*each(k), _encode(v, arrays, classes, f"{where}[{k!r}]")] for k, v in items]
 
     name = type(value).__name__
-    if value is None or isinstance(value, bool | int | float | str):
-        return value
-    if isinstance(value, np.generic):
-        return ["scalar", *each(np.asarray(value))]
-    if isinstance(value, np.ndarray) and value.dtype == object:
-        return ["objects", *each(value.shape, value.ravel().tolist())]
-    if isinstance(value, np.ndarray):
-        arrays[member := str(len(arrays))] = value
-        return ["array", member]
-    if sp.issparse(value):
-        coo = value.tocoo()
-        return ["sparse", *each(value.format, coo.shape, coo.data, coo.coords)]
-    if isinstance(value, pd.MultiIndex):
-        return ["levels", *each([value.get_level_values(k) for k in range(value.nlevels)])]
-    if isinstance(value, pd.Index):
-        return ["index", *each(value.to_numpy(), str(value.dtype), value.name)]
-    if isinstance(value, pd.Series):
-        return ["series", *each(value.to_numpy(), str(value.dtype), value.name, value.index)]
-    if isinstance(value, pd.DataFrame):
-        columns = [column.reset_index(drop=True) for _, column in value.items()]
-        return ["frame", *each(columns, value.index, value.columns)]
-    if isinstance(value, datetime.date):
-        return ["time" if isinstance(value, datetime.datetime) else "date", value.isoformat()]
-    if value is pd.NA:
-        return ["missing"]
-    if isinstance(value, Mapping):
-        return ["dict", *named(value.items())]
-    if COLLECTIONS.get(name) is type(value):
-        return [name, *each(*value)]
-    if classes.get(name) is type(value):
-        fields = dataclasses.fields(classes[name])
-        return [name, *named((field.name, getattr(value, field.name)) for field in fields)]
+    match value:
+        case None | bool() | int() | float() | str():
+            return value
+        case np.generic():
+            return ["scalar", *each(np.asarray(value))]
+        case np.ndarray() if value.dtype == object:
+            return ["objects", *each(value.shape, value.ravel().tolist())]
+        case np.ndarray():
+            arrays[member := str(len(arrays))] = value
+            return ["array", member]
+        case sp.sparray() | sp.spmatrix():
+            coo = value.tocoo()
+            return ["sparse", *each(value.format, coo.shape, coo.data, coo.coords)]
+        case pd.MultiIndex():
+            return ["levels", *each([value.get_level_values(k) for k in range(value.nlevels)])]
+        case pd.Index():
+            return ["index", *each(value.to_numpy(), str(value.dtype), value.name)]
+        case pd.Series():
+            return ["series", *each(value.to_numpy(), str(value.dtype), value.name, value.index)]
+        case pd.DataFrame():
+            columns = [column.reset_index(drop=True) for _, column in value.items()]
+            return ["frame", *each(columns, value.index, value.columns)]
+        case datetime.date():
+            return ["time" if isinstance(value, datetime.datetime) else "date", value.isoformat()]
+        case pd.api.typing.NAType():
+            return ["missing"]
+        case Mapping():
+            return ["dict", *named(value.items())]
+        case _ if COLLECTIONS.get(name) is type(value):
+            return [name, *each(*value)]
+        case _ if classes.get(name) is type(value):
+            return [name, *named((f.name, getattr(value, f.name)) for f in fields(classes[name]))]
     if where.startswith("result['predictor']"):
         raise InputError(
             "This result predicts through your own module or function, which only pickle could "
@@ -114,8 +114,7 @@ def _decode(tree: Any, arrays: Any, classes: Mapping[str, type]) -> Any:
     if tag == "dict" or tag in classes:
         items = {_decode(k, arrays, classes): _decode(v, arrays, classes) for k, v in rest}
         return classes[tag](**items) if tag in classes else items
-    parts = [_decode(part, arrays, classes) for part in rest]
-    match tag, parts:
+    match tag, [_decode(part, arrays, classes) for part in rest]:
         case "array", [member]:
             return arrays[member]
         case "scalar", [array]:
@@ -139,4 +138,5 @@ def _decode(tree: Any, arrays: Any, classes: Mapping[str, type]) -> Any:
             return datetime.date.fromisoformat(text)
         case "missing", []:
             return pd.NA
-    return COLLECTIONS[tag](parts)
+        case _, parts:
+            return COLLECTIONS[tag](parts)

@@ -11,6 +11,7 @@ import scipy.sparse as sp
 from scipy.special import softmax
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.preprocessing import normalize
+from sklearn.utils import gen_batches
 
 from mlc.base.advice import listed
 from mlc.base.arrays import Array, Matrix, dense, side_by_side
@@ -138,8 +139,7 @@ class Predictor:
             raise InputError("X has a row of NaN alone; drop it, or use result.place.")
         labels, sure = np.empty(len(ids), dtype=np.int64), np.full(len(ids), np.nan)
         partial, described, far = lacking.sum(axis=0) > 0, ~lacking, np.zeros_like(lacking)
-        for start in range(0, len(ids), CHUNK_ROWS):
-            rows = slice(start, start + CHUNK_ROWS)
+        for rows in gen_batches(len(ids), CHUNK_ROWS):
             parts = [X[rows] for X in views]
             Y = self.embed(side_by_side(parts))
             labels[rows] = self.labels[pairwise_distances_argmin(Y, self.centres)]
