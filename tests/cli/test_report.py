@@ -37,7 +37,7 @@ def listed(page):
 
 def test_the_page_lists_every_node_keeps_text_as_text_and_loads_nothing(run, monkeypatch):
     monkeypatch.syspath_prepend(".")
-    monkeypatch.setattr("mlc.plot.style._installed_fallbacks", list)  # no font has Chinese
+    monkeypatch.setattr("mlc.plot.style.FALLBACK_FONTS", [])  # no font has Chinese
     monkeypatch.setattr("mlc.cli.report.page.MAX_DETAILED_CLUSTERS", 2)
     nodes = write_triangles(14, NAMES)
     assert run("cluster <t>.csv -m triangles:split -o o.csv --report r -q") == (0, "", "")

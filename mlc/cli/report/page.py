@@ -18,7 +18,7 @@ from mlc.plot.style import MAX_COLOURS, colours
 
 MAX_LISTED_NODES = 5_000
 MAX_DETAILED_CLUSTERS = 100
-MAX_LAYER_ROWS = 12  # for each cluster
+TIED = 0.9  # of the strongest layer's evidence; a layer that reaches it is not ranked below
 
 
 def make_page(study: Study, table_name: str) -> str:
@@ -40,8 +40,9 @@ def make_page(study: Study, table_name: str) -> str:
         study=study,
         version=mlc.__version__,
         clusters=_clusters(study),
-        unplaced=result.to_frame().query("cluster < 0").index,
+        members=description.members.groupby("cluster").groups,
         layers=layers,
+        clearest=list(layers.index[layers["evidence"] > TIED * layers["evidence"].max()]),
         methods=methods(study),
         labelled=labelled,
         scores=mlc.scores(data.labels, result.labels) if labelled else None,
@@ -58,27 +59,14 @@ def make_page(study: Study, table_name: str) -> str:
     )
 
 
-def _clusters(study: Study) -> list[dict[str, Any]]:
-    """For each cluster, largest first: its row of the overview, its members, and its tables."""
-    description, labels = study.description, np.unique(study.result.labels)
-    table, members = description.clusters, description.members
-    table = table.assign(colour=[to_hex(rgb) for rgb in colours(labels)[labels >= 0]])
+def _clusters(study: Study) -> list[dict[Any, Any]]:
+    """For each cluster, largest first, its row of the overview."""
+    table = study.description.clusters
+    table = table.assign(colour=[to_hex(rgb) for rgb in colours(table.index.to_numpy())])
     if study.stability:
         table = table.join(study.stability.clusters.drop(columns="nodes"))
-        members = members.assign(unsure=study.stability.nodes["stability"] < UNSTABLE)
-    else:
-        members = members.assign(unsure=False)
-    unsure = dict(list(members.groupby("cluster")["unsure"]))
     rows = table.sort_values("nodes", ascending=False, kind="stable").reset_index()
-    clusters = [row | {"members": unsure[row["cluster"]]} for row in rows.to_dict("records")]
-    for cluster in clusters[:MAX_DETAILED_CLUSTERS]:
-        k = cluster["cluster"]
-        cluster["tables"] = {
-            "density": description.density.loc[k].head(MAX_LAYER_ROWS).reset_index(),
-            "features": description.features[description.features.index == k],
-            "attributes": description.attributes[description.attributes.index == k],
-        }
-    return clusters
+    return rows.to_dict("records")
 
 
 def _cell(value: Any) -> str:

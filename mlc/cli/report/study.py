@@ -12,10 +12,8 @@ from mlc.contract import Data
 from mlc.findings import Stability, describe, stability
 from mlc.types import Clustering
 
-MAX_TITLE_FILES = 3
 #: On a large graph each rerun costs more, and they differ less from one another.
 LARGE_RERUNS, LARGE_NODES = 5, 10_000
-TIED = 0.9  # of the strongest layer's evidence; a layer that reaches it is not ranked below
 
 
 class Study:
@@ -39,19 +37,6 @@ class Study:
                 self.stability = stability(data, result, n_runs=self.n_runs, **call, **options)
             except InputError as error:  # such as too few nodes left for the clusters
                 self.untested = as_flags(error)
-
-    @property
-    def title(self) -> str:
-        """The names of the files that were read."""
-        names = [path.absolute().name for path in self.args.files]
-        more = f" and {len(names) - MAX_TITLE_FILES} more" * (len(names) > MAX_TITLE_FILES)
-        return ", ".join(names[:MAX_TITLE_FILES]) + more
-
-    @property
-    def clearest(self) -> list[str]:
-        """The layer with the most evidence for the clusters, and those that are tied with it."""
-        evidence = self.description.layers["evidence"]
-        return list(evidence.index[evidence > TIED * evidence.max()])
 
     @property
     def nodes(self) -> pd.DataFrame:
