@@ -76,6 +76,7 @@ def layers(
     size, raster = np.clip(2000 / len(shown), 0.5, 30), n > MAX_VECTOR_POINTS
     titles, ids = literals(graph.layer_names), np.array(literals(graph.nodes if names else [], 12))
     for s, panel in enumerate(panels[: graph.n_layers]):
+        panel.update_datalim(xy)  # the same frame, whichever nodes the layer has
         remark = _draw_edges(panel, graph.layers[s], xy)
         nodes = shown[graph.present[shown, s]]
         panel.scatter(*xy[nodes].T, size, rgb[nodes], lw=0, zorder=2, rasterized=raster)
@@ -84,9 +85,7 @@ def layers(
         if positions is None and len(set(labels) - {-1}) > MAX_COLOURS:
             _number_discs(panel, labels, xy)
         panel.set_title(titles[s] + remark, family=fonts())
-        panel.update_datalim([xy.min(axis=0), xy.max(axis=0)])
         panel.set_aspect("equal")
-        panel.autoscale_view()
         panel.set_axis_off()
     if key and result is not None:
         add_key(panel, labels, key if isinstance(key, Mapping) else {})
@@ -117,17 +116,19 @@ def adjacency(
     image = (mean @ W @ mean.T).toarray()
     top = np.quantile(image[image > 0], 0.95) if image.any() else 1
     ax = axes(ax, 4.2, 3.4)
-    shown = ax.imshow(image, "Greys", vmin=0, vmax=top, extent=(0, n, n, 0), interpolation="none")
-    ax.figure.colorbar(shown, ax=ax, label="weight", shrink=0.8, extend="max")
+    node_matrix(ax, image, labels, "weight", "max", cmap="Greys", vmax=top)
     ax.set_title("mean of the layers" if s is None else literals(names)[s], family=fonts())
-    mark_clusters(ax, labels)
     return ax
 
 
-def mark_clusters(ax: Axes, labels: Array) -> None:
-    """On a matrix of nodes that are sorted by cluster, rule off the clusters and number them."""
+def node_matrix(
+    ax: Axes, image: Array, labels: Any, quantity: str, extend: str = "neither", **scale: Any
+) -> None:
+    """Show a matrix of nodes that are sorted by cluster, ruled off and numbered by cluster."""
     clusters, sizes = np.unique(labels, return_counts=True)
     ends, n = np.cumsum(sizes), len(labels)
+    shown = ax.imshow(image, vmin=0, extent=(0, n, n, 0), interpolation="none", **scale)
+    ax.figure.colorbar(shown, ax=ax, label=quantity, shrink=0.8, extend=extend)
     if 1 < len(clusters) <= MAX_KEYS:
         ax.hlines(ends[:-1], 0, n, "C1", lw=0.6)
         ax.vlines(ends[:-1], 0, n, "C1", lw=0.6)

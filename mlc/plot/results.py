@@ -18,6 +18,7 @@ from mlc.plot.style import (
     MAX_VECTOR_POINTS,
     add_key,
     axes,
+    check_result,
     colours,
     heatmap,
     literals,
@@ -143,14 +144,11 @@ def confusion(truth: Any, result: Any, *, ax: Axes | None = None) -> Axes:
     codes, clusters = codes[known], result.labels[known]
     if max(len(pd.unique(codes)), len(pd.unique(clusters))) > MAX_CLASSES:
         raise InputError(f"A confusion matrix shows at most {MAX_CLASSES} classes or clusters.")
-    table = pd.crosstab(codes, clusters).rename(index=names)
+    table = pd.crosstab(codes, clusters, rownames=["true class"], colnames=["cluster"])
     i, j = linear_sum_assignment(table.to_numpy(), maximize=True)
-    rest = [np.setdiff1d(range(size), used) for size, used in zip(table.shape, (i, j), strict=True)]
-    table = table.iloc[np.r_[i, rest[0]], np.r_[j, rest[1]]]
-    ax = axes(ax)
-    heatmap(ax, table, "nodes", "d", cmap="Blues", vmin=0)
-    ax.set(xlabel="cluster", ylabel="true class")
-    return ax
+    # The matched come first, and then the rest.
+    table = table.iloc[pd.unique(np.r_[i, : table.shape[0]]), pd.unique(np.r_[j, : table.shape[1]])]
+    return heatmap(axes(ax), table.rename(index=names), "nodes", "d", cmap="Blues", vmin=0)
 
 
 def _classes(truth: Any, result: Clustering) -> tuple[Array, Mapping[int, str]]:
@@ -169,8 +167,7 @@ def _classes(truth: Any, result: Clustering) -> tuple[Array, Mapping[int, str]]:
 
 
 def _part(result: Clustering, name: str) -> Any:
-    if not isinstance(result, Clustering):
-        raise InputError(f"Pass the result of mlc.cluster, not a {type(result).__name__}.")
+    check_result(result, Clustering, "cluster")
     value = getattr(result, name)
     if value is None or not np.size(value) or (isinstance(value, dict) and not value):
         raise InputError(f"This result of {result.method!r} has no {name}; use another method.")

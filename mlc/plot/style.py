@@ -1,6 +1,5 @@
 """What the plots share: axes, colours and their key, samples, and text that stays text."""
 
-import functools
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -16,6 +15,7 @@ from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
 
 from mlc.base.arrays import Array
+from mlc.base.errors import InputError
 
 MAX_POINTS = 10_000
 MAX_VECTOR_POINTS = 2_000  # more dots than this go into a PDF or SVG as one image
@@ -40,6 +40,12 @@ FALLBACK_FONTS = [
 def axes(ax: Axes | None, width: float = 4.0, height: float = 3.2) -> Axes:
     """The caller's axes, or those of a new figure."""
     return plt.subplots(figsize=(width, height), layout="constrained")[1] if ax is None else ax
+
+
+def check_result(found: object, kind: type, maker: str) -> None:
+    """Refuse anything but the `kind` of result that mlc's function `maker` returns."""
+    if not isinstance(found, kind):
+        raise InputError(f"Pass the result of mlc.{maker}, not a {type(found).__name__}.")
 
 
 def literals(names: Iterable[object], most: int = 30) -> list[str]:
@@ -71,13 +77,8 @@ def literals(names: Iterable[object], most: int = 30) -> list[str]:
 
 def fonts() -> list[str]:
     """The font families for a user's text: matplotlib takes each character from the first."""
-    return [*plt.rcParams["font.family"], *_installed_fallbacks()]
-
-
-@functools.cache
-def _installed_fallbacks() -> list[str]:
     installed = font_manager.get_font_names()
-    return [name for name in FALLBACK_FONTS if name in installed]
+    return [*plt.rcParams["font.family"], *(name for name in FALLBACK_FONTS if name in installed)]
 
 
 def colours(labels: Array) -> Array:
@@ -117,8 +118,9 @@ def name_ticks(axis: Axis, names: Any, most: int = MAX_TICKS, **style: Any) -> N
 
 def heatmap(
     ax: Axes, table: pd.DataFrame, label: str, form: str, most: int = MAX_TICKS, **scale: Any
-) -> None:
-    """A table as colours, with a colour bar and, if it is small, its numbers in the `form`."""
+) -> Axes:
+    """A table as colours, with the names of its axes and, if it is small, its numbers in `form`."""
+    ax.set(xlabel=table.columns.name, ylabel=table.index.name)
     image = ax.imshow(table.to_numpy(), aspect="auto", interpolation="none", **scale)
     ax.figure.colorbar(image, ax=ax, label=label)
     name_ticks(ax.yaxis, table.index, most)
@@ -131,6 +133,7 @@ def heatmap(
                 ink = "white" if np.mean(image.to_rgba(value)[:3]) < 0.5 else "black"
                 text = format(value, form)
                 ax.text(column, row, text, ha="center", va="center", color=ink, size=size)
+    return ax
 
 
 def sample(n: int, most: int = MAX_POINTS) -> Array:
