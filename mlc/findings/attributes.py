@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mlc.contract import Data
-from mlc.types.ids import on_nodes
+from mlc.types.nodes import node_attributes
 
 
 def classes(data: Data) -> pd.Series:
@@ -19,15 +19,15 @@ def classes(data: Data) -> pd.Series:
 def known_attributes(data: Data, more: Any = None) -> pd.DataFrame:
     """The data's attributes, `more` of them joined by id, and its classes if none repeats them."""
     table = data.attributes.set_axis(data.nodes.to_flat_index().rename("node"))
-    if more is not None:
-        added = on_nodes(pd.DataFrame(more), table.index, "attributes")
-        table = pd.concat([table.drop(columns=added.columns, errors="ignore"), added], axis=1)
+    added = node_attributes(more, table.index)
+    table = pd.concat([table.drop(columns=added.columns, errors="ignore"), added], axis=1)
     truth = classes(data)
-    if truth.notna().any() and "class" not in table:
-        groups = pd.factorize(truth)[0]
-        others = outside_features(table, data).items()
-        if not any(np.array_equal(groups, _groups(column)) for _, column in others):
-            table["class"] = truth
+    repeats = (
+        np.array_equal(_groups(truth), _groups(column))
+        for _, column in outside_features(table, data).items()
+    )
+    if truth.notna().any() and "class" not in table and not any(repeats):
+        table["class"] = truth
     return table
 
 

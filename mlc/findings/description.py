@@ -1,6 +1,5 @@
 """`describe`: tables that say what each cluster is."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -86,21 +85,20 @@ def describe(data: Data, result: Any, *, attributes: Any = None, top: int = 5) -
         outside_features(known_attributes(data, attributes), data), partition
     )
 
-    central = members.groupby("cluster").head(top)
-    named = [
+    marks = [
         f"{'high' if row.effect > 0 else 'low'} {feature_name(str(row.view), row.feature)}"
         for row in features.itertuples()
     ]
-    valued = enriched["attribute"].astype(str) + ": " + enriched["value"].astype(str)
     phrases = {
-        "central members": _joined(central["cluster"], central.index, top),
-        "features": _joined(features.index, named, top),
-        "attributes": _joined(enriched.index, valued, top),
+        "central members": pd.Series(members.index, members["cluster"]),
+        "features": pd.Series(marks, features.index),
+        "attributes": enriched["attribute"].astype(str) + ": " + enriched["value"].astype(str),
     }
     clusters = pd.DataFrame({"nodes": partition.sizes}, partition.clusters)
-    for name, column in phrases.items():
-        if len(column):
-            clusters[name] = column.reindex(clusters.index, fill_value="")
+    for name, texts in phrases.items():
+        if len(texts):
+            lines = texts.groupby("cluster").agg(lambda own: ", ".join(map(str, own.head(top))))
+            clusters[name] = lines.reindex(clusters.index, fill_value="")
     return Description(
         clusters=clusters,
         members=members,
@@ -112,9 +110,3 @@ def describe(data: Data, result: Any, *, attributes: Any = None, top: int = 5) -
         agreement=links.agreement(),
         overlap=links.overlap(),
     )
-
-
-def _joined(clusters: Iterable[int], items: Iterable[Any], most: int) -> pd.Series:
-    """For each cluster, its first items in one line."""
-    texts = pd.Series(list(map(str, items)), list(clusters), dtype=object)
-    return texts.groupby(level=0).head(most).groupby(level=0).agg(", ".join)

@@ -1,5 +1,6 @@
 """The graph with its clusters, for networkx and for the programs that read its files."""
 
+import itertools
 import os
 import re
 from collections.abc import Iterator
@@ -46,11 +47,16 @@ def to_networkx(data: Data, result: Any = None) -> "networkx.MultiGraph":
     own = known_attributes(data).rename(columns={name: f"{name} (input)" for name in found})
     graph = networkx.MultiGraph()
     graph.add_nodes_from(_records(own.assign(**found)))
-    if isinstance(data, Star):
-        graph.add_nodes_from(_attribute_nodes(data, result))
-    # Files take an edge's key for its id, which must be unique in the whole graph.
-    for key, (source, target, layer, weight) in enumerate(_edges(data)):
-        graph.add_edge(source, target, key, layer=layer, weight=weight)
+    keys = itertools.count()  # files take an edge's key for its id, so no two edges share one
+    for s, layer in enumerate(data.layer_names):
+        if isinstance(data, Star):
+            links, targets = data.relations[layer].tocoo(), _attribute_nodes(data, layer, result)
+            graph.add_nodes_from(_records(targets))
+        else:
+            links, targets = sp.triu(data.layers[s]), own
+        edges = zip(own.index[links.row], targets.index[links.col], links.data, strict=True)
+        for source, target, weight in edges:
+            graph.add_edge(source, target, next(keys), layer=layer, weight=float(weight))
     return graph
 
 
@@ -68,12 +74,9 @@ def write_graph(data: Data, result: Any, path: str | os.PathLike[str]) -> None:
     """Write `to_networkx` atomically: as GEXF if the name ends in .gexf, or else as GraphML."""
     import networkx
 
-    check_size(data)
     graph, gexf = to_networkx(data, result), Path(path).suffix.lower() == ".gexf"
     texts = [*data.layer_names]
     for node, values in graph.nodes(data=True):
-        for name in GEXF_WORDS & set(values) if gexf else ():
-            values[f"{name} (input)"] = values.pop(name)
         texts += [node, *values, *values.values()]
     if bad := next((text for text in map(str, texts) if NOT_IN_XML.search(text)), None):
         raise InputError(f"XML cannot hold the control code in {bad!r}; write a .csv file.")
@@ -85,13 +88,13 @@ def _write_gexf(graph: "networkx.MultiGraph", path: Path) -> None:
     """GEXF 1.3, in which edges between the same nodes must differ in `kind`: here, the layer."""
     from networkx.readwrite.gexf import GEXFWriter
 
-    layers = {}
-    for *_, key, values in graph.edges(keys=True, data=True):
-        values["id"] = key  # networkx would number them anew, and lose the order of the layers
-        layers[str(key)] = values["layer"]
+    for _, values in graph.nodes(data=True):
+        for name in GEXF_WORDS & set(values):
+            values[f"{name} (input)"] = values.pop(name)
     writer = GEXFWriter(graph, version="1.3")
-    for edge in writer.xml.iter("edge"):
-        edge.set("kind", layers[edge.get("id")])
+    edges = zip(writer.xml.iter("edge"), graph.edges(keys=True, data="layer"), strict=True)
+    for edge, (*_, key, layer) in edges:
+        edge.attrib.update(id=str(key), kind=layer)  # networkx's ids lose the order of the layers
     # The schema knows neither a graph's name nor networkx's spelling of the xsi namespace.
     del writer.graph_element.attrib["name"]
     writer.xml.set("xmlns:xsi", "http://www.w3.org/2001/XMLSchema-instance")
@@ -109,26 +112,14 @@ def _records(table: pd.DataFrame) -> Iterator[tuple[Any, dict[str, Any]]]:
         yield node, {name: values[row] for (name, values), has in pairs if has}
 
 
-def _attribute_ids(star: Star, kind: str) -> pd.Index:
-    return pd.Index([f"{kind}:{node}" for node in star.attribute_nodes[kind]])
-
-
-def _attribute_nodes(star: Star, result: Any) -> Iterator[tuple[Any, dict[str, Any]]]:
-    clusters = (result.attribute_labels if isinstance(result, Clustering) else None) or {}
-    for kind, nodes in star.attribute_nodes.items():
-        table = pd.DataFrame({"kind": kind}, _attribute_ids(star, kind))
-        if kind in clusters:
-            table["cluster"] = clusters[kind].reindex(nodes, fill_value=-1).to_numpy()
-        yield from _records(table)
-
-
-def _edges(data: Data) -> Iterator[tuple[Any, Any, str, float]]:
-    nodes = data.nodes.to_flat_index()
-    for s, name in enumerate(data.layer_names):
-        if isinstance(data, Star):
-            links, targets = data.relations[name].tocoo(), _attribute_ids(data, name)
-        else:
-            links, targets = sp.triu(data.layers[s]), nodes
-        ends = nodes[links.row].tolist(), targets[links.col].tolist()
-        for source, target, weight in zip(*ends, links.data.tolist(), strict=True):
-            yield source, target, name, weight
+def _attribute_nodes(star: Star, kind: str, result: Any) -> pd.DataFrame:
+    """The "kind", and any "cluster", of a star's attribute nodes of one type."""
+    nodes = star.attribute_nodes[kind]
+    table = pd.DataFrame({"kind": kind}, [f"{kind}:{node}" for node in nodes])
+    if (
+        isinstance(result, Clustering)
+        and result.attribute_labels
+        and kind in result.attribute_labels
+    ):
+        table["cluster"] = result.attribute_labels[kind].reindex(nodes, fill_value=-1).to_numpy()
+    return table

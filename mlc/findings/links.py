@@ -46,9 +46,15 @@ class Links:
         chance = (self.shares**2).sum(axis=0)
         edges = np.array([as_counts(W).sum() / 2 for W in self.data.layers])
         ratios = rel_entr(within, chance) + rel_entr(*np.maximum([1 - within, 1 - chance], 0))
-        columns = {"within": within, "by chance": chance, "modularity": within - chance}
-        evidence = np.where(within > chance, edges * ratios, 0)
-        return pd.DataFrame(columns | {"evidence": evidence}, self.names)
+        return pd.DataFrame(
+            {
+                "within": within,
+                "by chance": chance,
+                "modularity": within - chance,
+                "evidence": np.where(within > chance, edges * ratios, 0),
+            },
+            self.names,
+        )
 
     def agreement(self) -> pd.DataFrame:
         """The cosine of Rₛ and Rₜ, where Rₛ = WₛZ − dₛvₛᵀ is N × K and is never formed.
@@ -71,11 +77,8 @@ class Links:
 
 def _inner_products(matrices: list[Sparse]) -> Array:
     """⟨A, B⟩ for every pair of sparse matrices, in one product however many they are."""
-    entries = [matrix.tocoo() for matrix in matrices]
-    places = np.concatenate([A.row.astype(np.int64) * A.shape[1] + A.col for A in entries])
-    # With return_index the sort is a merge, which is linear on these sorted runs.
-    distinct, _, columns = np.unique(places, return_index=True, return_inverse=True)
-    starts = np.cumsum([0, *(A.nnz for A in entries)])
-    values = np.concatenate([A.data for A in entries])
-    flat = sp.csr_array((values, columns, starts), (len(entries), len(distinct)))
+    flat = sp.vstack([A.reshape(1, -1) for A in matrices], format="coo")
+    # Empty columns go. With return_index the sort is a merge, which is linear on these sorted runs.
+    used, _, columns = np.unique(flat.col, return_index=True, return_inverse=True)
+    flat = sp.csr_array((flat.data, (flat.row, columns)), (len(matrices), len(used)))
     return (flat @ flat.T).toarray()

@@ -14,6 +14,7 @@ from mlc.base.views import is_deep_counts, rescale
 from mlc.contract import Data
 from mlc.findings.partition import Partition, indicator, ratio
 from mlc.types import Star
+from mlc.types.ids import is_measured
 
 FALSE_DISCOVERY_RATE = 0.05
 #: A column of whole numbers with at most so many values holds codes, such as offices 1, 2 and 3.
@@ -49,9 +50,13 @@ def marking_features(
             tables.append(pd.DataFrame(dict(zip(FEATURE_COLUMNS, columns, strict=True)), f))
             effects[view] = effect
     table = pd.concat(tables) if tables else pd.DataFrame(columns=FEATURE_COLUMNS, dtype=float)
-    table = table[table["effect"].abs().round(9) > 0]
-    table = table.sort_values("effect", key=abs, ascending=False, kind="stable")
-    table = table.groupby("cluster").head(top).sort_values("cluster", kind="stable")
+    table = (
+        table[table["effect"].abs().round(9) > 0]
+        .sort_values("effect", key=abs, ascending=False, kind="stable")
+        .groupby("cluster")
+        .head(top)
+        .sort_values("cluster", kind="stable")
+    )
     once = table.drop_duplicates(["view", "feature"])
     everywhere = [effects[view][:, f] for f, view in once["view"].items()]
     index = pd.MultiIndex.from_frame(once[["view", "feature"]])
@@ -96,9 +101,9 @@ def _views(data: Data) -> Iterator[tuple[str, pd.Index, Matrix, Array]]:
     if isinstance(data, Star):
         for name, X in data.relations.items():
             yield name, data.attribute_nodes[name].to_flat_index(), X, np.diff(X.indptr) > 0
-        return
-    for name, X, described in zip(data.view_names, data.views, data.described.T, strict=True):
-        yield name, pd.Index(data.column_names.get(name, range(X.shape[1]))), X, described
+    else:
+        for name, X, described in zip(data.view_names, data.views, data.described.T, strict=True):
+            yield name, pd.Index(data.column_names.get(name, range(X.shape[1]))), X, described
 
 
 def _means(X: Matrix, Z: Sparse) -> tuple[Array, Array]:
@@ -108,9 +113,11 @@ def _means(X: Matrix, Z: Sparse) -> tuple[Array, Array]:
 
 
 def _is_measurement(values: pd.Series) -> bool:
-    if not pd.api.types.is_any_real_numeric_dtype(values) or values.nunique() < 2:
-        return False
-    return values.nunique() > MAX_CODES or bool((values % 1 != 0).any())
+    return (
+        pd.api.types.is_any_real_numeric_dtype(values)
+        and values.nunique() > 1
+        and (values.nunique() > MAX_CODES or is_measured(values))
+    )
 
 
 def _count_tests(values: pd.Series, Z: Sparse) -> pd.DataFrame:

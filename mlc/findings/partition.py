@@ -44,15 +44,20 @@ def clusters_of(data: Data, result: Any) -> pd.DataFrame:
     """
     check_data(data)
     nodes = data.nodes.to_flat_index().rename("node")
-    if isinstance(result, Mapping):
-        result = pd.Series(list(result.values()), pd.Index(list(result), tupleize_cols=False))
-    if isinstance(result, Clustering) and result.nodes is not None:
-        table = result.to_frame()
-    elif isinstance(result, pd.Series):
-        table = pd.DataFrame({"cluster": as_labels(result)}, result.index)
-    else:
-        labels = result.labels if isinstance(result, Clustering) else result
-        return pd.DataFrame({"cluster": as_labels(labels, len(nodes))}, nodes)
+    match result:
+        case Clustering(nodes=None):
+            return clusters_of(data, result.labels)
+        case Clustering():
+            table = result.to_frame()
+        case pd.Series():
+            table = pd.DataFrame({"cluster": as_labels(result)}, result.index)
+        case Mapping():
+            table = pd.DataFrame(
+                {"cluster": as_labels(list(result.values()))},
+                pd.Index(list(result), tupleize_cols=False),
+            )
+        case _:
+            return pd.DataFrame({"cluster": as_labels(result, len(nodes))}, nodes)
     rows = rows_for(nodes, table.index, "The result")
     if (rows < 0).any():
         raise InputError(
@@ -82,8 +87,7 @@ def indicator(codes: Array, n_columns: int) -> Sparse:
     array([[0., 1.],
            [0., 0.]])
     """
-    rows = np.flatnonzero(codes >= 0)
-    return sp.csr_array((np.ones(len(rows)), (rows, codes[rows])), (len(codes), n_columns))
+    return sp.eye_array(n_columns + 1, n_columns, format="csr")[codes]
 
 
 def ratio(above: Any, below: Any, otherwise: float = np.nan) -> Array:

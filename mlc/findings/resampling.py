@@ -188,9 +188,10 @@ def _rerun(
     part = data.take(drawn)
     part.set_aside = data.nodes[left_out]
     labels = np.full(data.n_nodes, -1, dtype=np.int32)
-    with warnings.catch_warnings():  # they are about a part that the caller never sees
-        warnings.simplefilter("ignore", DataWarning)
-        warnings.simplefilter("ignore", ConvergenceWarning)
+    with (  # these warnings are about a part that the caller never sees
+        warnings.catch_warnings(action="ignore", category=DataWarning),
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+    ):
         try:
             labels[drawn] = cluster(part, seed=int(rng.integers(2**31)), **call).labels
         except InputError as error:

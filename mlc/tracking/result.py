@@ -54,26 +54,30 @@ class Tracks:
 
     def to_frame(self) -> pd.DataFrame:
         """The layer, cluster and confidence, by node id, with a row wherever a node is present."""
-        cells = node, layer = np.nonzero(self.labels >= 0)
-        columns = {
-            "layer": pd.Categorical.from_codes(layer, self.layer_names, ordered=self.ordered),
-            "cluster": self.labels[cells],
-            "confidence": self.confidence[cells],
-        }
-        return pd.DataFrame(columns, self.nodes.to_flat_index()[node].rename("node"))
+        node, layer = np.nonzero(self.labels >= 0)
+        return pd.DataFrame(
+            {
+                "layer": pd.Categorical.from_codes(layer, self.layer_names, ordered=self.ordered),
+                "cluster": self.labels[node, layer],
+                "confidence": self.confidence[node, layer],
+            },
+            self.nodes.to_flat_index()[node].rename("node"),
+        )
 
     def summary(self) -> pd.DataFrame:
         """For each layer that has nodes: those, its clusters and modularity, and who `departs`.
 
         With an order, also the nodes that moved since they were last seen, and the share that stay.
         """
-        columns = {
-            "nodes": (self.labels >= 0).sum(axis=0),
-            "clusters": [len(np.unique(z[z >= 0])) for z in self.labels.T],
-            "modularity": self.modularity.round(3),
-            "departed": self.departs.sum().to_numpy(),
-        }
-        table = pd.DataFrame(columns, pd.Index(self.layer_names, name="layer"))
+        table = pd.DataFrame(
+            {
+                "nodes": (self.labels >= 0).sum(axis=0),
+                "clusters": [len(np.unique(z[z >= 0])) for z in self.labels.T],
+                "modularity": self.modularity.round(3),
+                "departed": self.departs.sum().to_numpy(),
+            },
+            pd.Index(self.layer_names, name="layer"),
+        )
         again = (self.labels >= 0) & ((past := last_seen(self.labels)) >= 0)
         moved = pd.Series((again & (past != self.labels)).sum(axis=0), table.index)
         steps = {"moved": moved, "stay": (1 - moved / again.sum(axis=0)).round(3)}

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import mlc
-from mlc.findings.export import write_graph
+from mlc.findings.export import check_size, write_graph
 
 IDS = ["007", "=1+1", "<b>&", "Zoë", "工作", "alone"]
 FILES = {"g.graphml": nx.read_graphml, "g.gexf": nx.read_gexf}
@@ -65,7 +65,7 @@ def test_what_xml_cannot_hold_is_refused(example, tmp_path, monkeypatch):
         write_graph(mlc.Multilayer([np.ones((2, 2))], nodes=["a", "\x1b"]), None, tmp_path / "g")
     monkeypatch.setattr("mlc.findings.export.MAX_WRITTEN_EDGES", 4)
     with pytest.raises(mlc.InputError, match="not 5"):
-        write_graph(*example, tmp_path / "g")
+        check_size(example[0])
     assert not list(tmp_path.iterdir())
 
 
