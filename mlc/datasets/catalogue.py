@@ -7,6 +7,7 @@ from functools import partial
 from mlc.base.errors import InputError, check_choice
 from mlc.datasets import citations, dblp, leaves, networks, stand_ins
 from mlc.datasets.mfeat import mfeat
+from mlc.datasets.paper_layers import paper_layers
 from mlc.types import Multilayer, Star
 
 LOADERS: dict[str, Callable[..., Multilayer | Star]] = {
@@ -58,7 +59,8 @@ def load(
     takes = inspect.signature(LOADERS[name]).parameters
     if centre is not None and "centre" not in takes:
         raise InputError(f"Only dblp_four_area has a choice of centre; leave it out for {name}.")
-    given = {"preset": preset, "progress": progress, "centre": centre}
+    build = paper_layers if preset else Multilayer.from_views  # for the sets that come as views
+    given = {"build": build, "preset": preset, "progress": progress, "centre": centre}
     data = LOADERS[name](**{k: v for k, v in given.items() if k in takes and v is not None})
     if preset and name in SUBSPACE_SETS and isinstance(data, Multilayer):
         data.layers = [W.sign() for W in data.layers]

@@ -4,8 +4,8 @@ import pickle
 from pathlib import Path
 from typing import Any, NoReturn
 
-import numpy as np
 import scipy.sparse as sp
+from sklearn.preprocessing import MultiLabelBinarizer
 
 from mlc.datasets.store import fetch
 from mlc.formats.readers.matlab import variables
@@ -26,9 +26,7 @@ def cora_authors(progress: bool) -> Star:
     paths = fetch("cora_authors", progress)
     papers_of = _plain_pickle(paths["hypergraph.pickle"])
     words = citations("cora", progress).features
-    authors = np.zeros((2708, len(papers_of)), dtype=bool)
-    for column, papers in enumerate(papers_of.values()):
-        authors[list(papers), column] = True
+    authors = MultiLabelBinarizer(classes=range(2708)).fit_transform(papers_of.values()).T
     return Star(
         {"author": authors, "term": words},
         labels=_plain_pickle(paths["labels.pickle"]),

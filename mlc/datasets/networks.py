@@ -17,10 +17,8 @@ from mlc.types.nodes import as_classes
 def twitter(name: str, progress: bool) -> Multilayer:
     """Who follows, mentions and retweets whom; the classes are clubs, sports or parties."""
     paths, topic = fetch(name, progress), name.removeprefix("twitter_")
-    group = {}
-    for line in paths[f"{topic}.communities"].read_text(encoding="utf-8").splitlines():
-        community, members = line.split(":")
-        group.update({int(member): community for member in members.split(",")})
+    members = pd.read_csv(paths[f"{topic}.communities"], sep=":", header=None, index_col=0)[1]
+    group = {int(user): community for community, user in members.str.split(",").explode().items()}
     users = np.loadtxt(paths[f"{topic}.ids"], dtype=np.int64)
     arcs = {
         layer: np.loadtxt(paths[f"{topic}-{layer}.mtx"], skiprows=1)

@@ -1,12 +1,13 @@
 """Stand-ins for the OrthoNet paper's IMDB and Yelp extracts: its recipes on public records."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from mlc.base.arrays import Sparse
-from mlc.datasets.paper_layers import paper_layers
 from mlc.datasets.store import Unavailable, fetch
 from mlc.types import Multilayer
 
@@ -35,7 +36,7 @@ def imdb5000(progress: bool) -> Multilayer:
     return Multilayer(layers, features, labels=bands, notes=[NOTE])
 
 
-def yelp_reviews(progress: bool, preset: str | None = None) -> Multilayer:
+def yelp_reviews(progress: bool, build: Callable[..., Multilayer]) -> Multilayer:
     """The first 1,600 reviews, of 1–2, 3 or 4–5 stars: 20-NN layers of sentiment and of votes."""
     try:
         from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
@@ -50,7 +51,6 @@ def yelp_reviews(progress: bool, preset: str | None = None) -> Multilayer:
         "votes": reviews[["cool", "useful", "funny"]],
     }
     stars = np.digitize(reviews["stars"], [3, 4])
-    build = paper_layers if preset else Multilayer.from_views
     return build(views, 20, labels=stars, notes=[NOTE])
 
 

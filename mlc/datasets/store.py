@@ -1,11 +1,11 @@
 """Where a data set's files come from: a local folder, the cache, or a checked download."""
 
 import json
-import logging
 import os
 import sys
 from importlib.resources import files
 from pathlib import Path
+from unittest.mock import patch
 
 import pooch
 
@@ -45,19 +45,15 @@ def fetch(name: str, progress: bool = False) -> dict[str, Path]:
 
 
 def _download(name: str, url: str, sha256: str, path: Path, progress: bool) -> None:
-    logger = pooch.get_logger()
-    level = logger.level
-    logger.setLevel(logging.ERROR)
+    folder = pooch.Pooch(
+        path.parent, "", {path.name: sha256}, {path.name: url}, retry_if_failed=RETRIES
+    )
     try:
-        folder = pooch.Pooch(
-            path.parent, "", {path.name: sha256}, {path.name: url}, retry_if_failed=RETRIES
-        )
-        folder.fetch(path.name, downloader=pooch.HTTPDownloader(progress, timeout=TIMEOUT))
+        with patch.object(pooch.get_logger(), "disabled", True):  # it would log every attempt
+            folder.fetch(path.name, downloader=pooch.HTTPDownloader(progress, timeout=TIMEOUT))
     except (OSError, ValueError) as error:
         cause = "wrong checksum" if type(error) is ValueError else type(error).__name__
         raise Unavailable(
             f"{name}: no intact copy of {path.name} is here and its download failed ({cause}); "
             f"try again online, or set MLC_DATA to a folder that holds {name}/{path.name}."
         ) from error
-    finally:
-        logger.setLevel(level)
