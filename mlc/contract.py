@@ -14,6 +14,7 @@ from sklearn.metrics import pairwise_distances_argmin
 from mlc.base.advice import Message
 from mlc.base.arrays import Array, side_by_side
 from mlc.base.errors import CollapseWarning, InputError, check_choice, check_count, warn
+from mlc.base.ranges import check_range
 from mlc.base.views import rescale
 from mlc.maths.laplacians import components
 from mlc.types import Clustering, Multilayer, Star
@@ -36,11 +37,11 @@ def method(
 ) -> Callable[[Method], Method]:
     """Make `name(data, n_clusters, *, options, seed=0)` keep the contract of all methods.
 
-    Before the call it checks the arguments and the node limit, converts a `Star` unless the
-    method takes one (`star`), hides the true classes, and sets aside the nodes of which the
-    method could know nothing. A method that `needs` the "graph" sees the nodes with an edge; one
-    that needs "features", or takes "either", also those with only features. `n_clusters` may be
-    None only where the method's signature has that default.
+    Before the call it checks the node limit, and each option against its annotation (see
+    `mlc.base.ranges`). It converts a `Star` unless the method takes one (`star`), hides the true
+    classes, and sets aside the nodes of which the method could know nothing. A method that `needs`
+    the "graph" sees the nodes with an edge; one that needs "features", or takes "either", also
+    those with only features. `n_clusters` may be None only where the signature has that default.
 
     `paper` holds the options that run the method as its paper prints it. A caller gets them with
     `preset="paper"`, and an explicit option overrides them.
@@ -62,19 +63,17 @@ def method(
             given = options if preset is None else {"preset": preset, **options}
             if "preset" in parameters:  # a user's function may have presets of its own
                 options = given
-            else:
+            elif preset is not None:
                 options = {**_preset_options(name, preset, paper), **options}
             _check_options(name, options, list(parameters.values())[2:])
-            _check_data(name, data, max_nodes)
+            check_data(data, name, max_nodes)
             if isinstance(data, Star) and not star:
                 data = data.to_multilayer()
             seen = _usable_nodes(name, data, needs)
             if n_clusters is not None or parameters["n_clusters"].default is not None:
                 n_clusters = check_count("n_clusters", n_clusters, 1, int(seen.sum()))
             part = without_classes(data if seen.all() else data.take(seen))
-            part.set_aside = data.nodes[~seen]
-            if len(data.set_aside):
-                part.set_aside = data.set_aside.append(part.set_aside)
+            part.set_aside = data.set_aside.union(data.nodes[~seen], sort=False)
             if isinstance(part, Multilayer) and needs != "features":
                 _warn_about_graph(part, n_clusters if needs == "graph" else None)
             result = _numbered(_on_all_nodes(function(part, n_clusters, **options), data, seen))
@@ -101,11 +100,7 @@ def without_classes(data: Data) -> Data:
     return hidden
 
 
-def _preset_options(
-    name: str, preset: str | None, paper: Mapping[str, Any] | None
-) -> Mapping[str, Any]:
-    if preset is None:
-        return {}
+def _preset_options(name: str, preset: str, paper: Mapping[str, Any] | None) -> Mapping[str, Any]:
     check_choice("preset", preset, ["paper"])
     if paper is None:
         raise InputError(f"{name} follows no paper, so it has no preset; leave it out.")
@@ -117,12 +112,15 @@ def _check_options(name: str, options: dict[str, Any], taken: list[inspect.Param
     if len(known) == len(taken) and (unknown := [o for o in options if o not in known]):
         raise InputError(f"{name} has no option {unknown[0]!r}; it takes {', '.join(known)}.")
     for option in taken:
-        if option.name in known and option.default is option.empty and option.name not in options:
+        if option.name in options:
+            check_range(option.name, options[option.name], option.annotation)
+        elif option.name in known and option.default is option.empty:
             raise InputError(f"{name} has no default for its option {option.name!r}; pass it.")
     check_count("seed", options.get("seed", 0), 0, 2**32 - 1)
 
 
-def _check_data(name: str, data: object, max_nodes: int | None) -> None:
+def check_data(data: object, name: str = "", max_nodes: int | None = None) -> None:
+    """Refuse what is no `Multilayer` or `Star`, or is too large for the method of that name."""
     if not isinstance(data, Multilayer | Star):
         raise InputError(
             f"data is a {type(data).__name__}; wrap graphs in mlc.Multilayer, feature tables in "

@@ -1,10 +1,10 @@
 """A user's plain function as a method, under the same contract as the built-in ones."""
 
 import copy
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
+from inspect import Parameter, Signature, signature
 from typing import Any, Self
 
 import numpy as np
@@ -15,8 +15,6 @@ from mlc.base.errors import InputError
 from mlc.contract import Data, Method, method
 from mlc.types import Clustering, Multilayer, Star
 from mlc.types.nodes import as_labels
-
-Parameter = inspect.Parameter
 
 
 def name_of(function: Callable[..., Any]) -> str:
@@ -33,7 +31,7 @@ def as_method(function: Callable[..., Any]) -> Method:
     `Clustering` or labels: one a node in the order of `data.nodes`, or a dict or Series by id.
     """
     name = name_of(function)
-    signature, takes_seed = _signature(name, function)
+    standard, takes_seed = _signature(name, function)
 
     def run(data: Data, n_clusters: int | None, *, seed: int = 0, **options: Any) -> Clustering:
         given = copy.deepcopy(data)
@@ -48,7 +46,7 @@ def as_method(function: Callable[..., Any]) -> Method:
         return replace(found, labels=_labels(name, found.labels, data.nodes))
 
     run.__name__ = name
-    vars(run)["__signature__"] = signature
+    vars(run)["__signature__"] = standard
     return method(needs="either", star=True)(run)
 
 
@@ -70,30 +68,26 @@ class StarWithLayers(Star):
         return part
 
 
-def _signature(name: str, function: Callable[..., Any]) -> tuple[inspect.Signature, bool]:
+def _signature(name: str, function: Callable[..., Any]) -> tuple[Signature, bool]:
     """The function's signature in the words of the contract, and whether it takes the seed."""
     try:
-        own = inspect.signature(function)
-        own.bind_partial("data", "n_clusters")
+        rest = signature(partial(function, "data", "n_clusters")).parameters
     except (TypeError, ValueError):
         raise InputError(
             f"{name} is no method: it must take (data, n_clusters, *, seed) and return labels."
         ) from None
-    parameters = list(own.parameters.values())
-    leading = [p for p in parameters[:2] if p.kind <= Parameter.POSITIONAL_OR_KEYWORD]
+    leading = [p for p in signature(function).parameters.values() if p.name not in rest]
     chooses_k = len(leading) == 2 and leading[1].default is None
-    rest = [p for p in parameters[len(leading) :] if p.kind is not Parameter.VAR_POSITIONAL]
-    any_option = [p for p in rest if p.kind is Parameter.VAR_KEYWORD]
-    options = [p for p in rest if p not in any_option and p.name != "seed"]
     count = Parameter("n_clusters", Parameter.POSITIONAL_OR_KEYWORD)
+    any_option = [p for p in rest.values() if p.kind is p.VAR_KEYWORD]
+    named = [p for p in rest.values() if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
     standard = [
         Parameter("data", Parameter.POSITIONAL_OR_KEYWORD),
         count.replace(default=None) if chooses_k else count,
-        *(option.replace(kind=Parameter.KEYWORD_ONLY) for option in options),
+        *(Parameter(p.name, p.KEYWORD_ONLY, default=p.default) for p in named if p.name != "seed"),
         Parameter("seed", Parameter.KEYWORD_ONLY, default=0),
     ]
-    takes_seed = "seed" in own.parameters or bool(any_option)
-    return inspect.Signature([*standard, *any_option]), takes_seed
+    return Signature([*standard, *any_option]), "seed" in rest or bool(any_option)
 
 
 def _labels(name: str, found: Any, nodes: pd.Index) -> Array:

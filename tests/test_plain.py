@@ -2,6 +2,7 @@
 
 import sys
 from functools import partial
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
@@ -130,6 +131,13 @@ def test_arguments_are_checked_and_passed_on():
     ]:
         with pytest.raises(mlc.InputError, match=cause):
             mlc.cluster(DATA, k, method, **options)
+
+
+def test_its_annotations_are_its_own_affair():
+    def annotated(data, k, *, width: Annotated[int, "nodes"], kind: Literal["a"]):
+        return np.arange(12) // width
+
+    assert mlc.cluster(DATA, 3, annotated, width=4, kind="b").n_clusters == 3
 
 
 def test_nodes_with_nothing_are_set_aside():

@@ -3,9 +3,10 @@
 import numpy as np
 
 from mlc.base.arrays import Array, Sparse, reciprocal
-from mlc.base.errors import ConvergenceWarning, check_count, check_positive, warn
+from mlc.base.ranges import Count, NonNegative
 from mlc.contract import method
 from mlc.maths.laplacians import normalized_adjacency
+from mlc.maths.limits import warn_unless_settled
 from mlc.types import Clustering, Multilayer
 
 
@@ -14,9 +15,9 @@ def csnmf(
     data: Multilayer,
     n_clusters: int,
     *,
-    alpha: float = 0.5,
-    n_init: int = 3,
-    max_iter: int = 2000,
+    alpha: NonNegative = 0.5,
+    n_init: Count = 3,
+    max_iter: Count = 2000,
     seed: int = 0,
 ) -> Clustering:
     """Minimise Σₛ ‖Âₛ − HHᵀ‖² + α Σₛ ‖HHᵀ − HₛHₛᵀ‖² over H ≥ 0; a node joins its largest entry.
@@ -31,24 +32,19 @@ def csnmf(
     >>> csnmf(Multilayer([triangles, triangles]), 2).labels
     array([0, 0, 0, 1, 1, 1])
     """
-    check_positive("alpha", alpha, zero=True)
-    n_init, max_iter = check_count("n_init", n_init), check_count("max_iter", max_iter)
     rng = np.random.default_rng(seed)
-    settled: list[bool] = []
 
     def memberships(A: Sparse, F: Array) -> Array:
         starts = (rng.random((data.n_nodes, n_clusters)) for _ in range(n_init))
         fits = (symmetric_nmf(A, F, H, max_iter) for H in starts)
-        H, _, done = min(fits, key=lambda fit: fit[1])
-        settled.append(done)
+        H, _, settled = min(fits, key=lambda fit: fit[1])
+        warn_unless_settled(settled, "A factor", max_iter)
         return H * reciprocal(H.sum(axis=1, keepdims=True))
 
     layers = [normalized_adjacency(W) for W in data.layers if W.nnz]
     own = np.hstack([memberships(A, np.empty((data.n_nodes, 0))) for A in layers])
     share = 1 / (len(layers) * (1 + alpha))
     H = memberships(share * sum(layers[1:], layers[0]), np.sqrt(share * alpha) * own)
-    if not all(settled):
-        warn(f"A factor still moved after {max_iter} steps; raise max_iter.", ConvergenceWarning)
     return Clustering(H.argmax(axis=1), embedding=H)
 
 

@@ -1,13 +1,16 @@
 """GMC: learn one graph from all views until it falls into K components."""
 
+from typing import Literal
+
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 from sklearn.preprocessing import normalize
 
 from mlc.base.arrays import Array, Matrix, Sparse, as_csr, dense, side_by_side
-from mlc.base.errors import ConvergenceWarning, InputError, check_choice, check_count, warn
+from mlc.base.errors import ConvergenceWarning, InputError, warn
 from mlc.base.neighbours import nearest
+from mlc.base.ranges import Count
 from mlc.base.views import rescale
 from mlc.contract import method
 from mlc.maths.eigen import lowest_eigenpairs
@@ -27,9 +30,9 @@ def gmc(
     data: Multilayer,
     n_clusters: int,
     *,
-    n_neighbors: int = 15,
-    scale: bool | str = True,
-    max_iter: int = 20,
+    n_neighbors: Count = 15,
+    scale: Literal[True, False, "all"] = True,
+    max_iter: Count = 20,
     seed: int = 0,
 ) -> Clustering:
     """Minimise Σᵥ (⟨Eᵥ, Sᵥ⟩ + β‖Sᵥ‖² + wᵥ‖U − Sᵥ‖²) + 2λ Tr(YᵀL_U Y) over graphs Sᵥ and U.
@@ -48,9 +51,6 @@ def gmc(
     >>> gmc(Multilayer.from_views([X], 2), 2, n_neighbors=2).labels
     array([0, 0, 0, 1, 1, 1])
     """
-    check_choice("scale", scale, [True, False, "all"])
-    check_count("n_neighbors", n_neighbors)
-    check_count("max_iter", max_iter)
     n, m = data.n_nodes, len(data.view_sizes)
     if n * max(data.view_sizes) > MAX_ENTRIES:
         raise InputError(f'gmc takes views of at most {MAX_ENTRIES:,} entries; use method="auto".')

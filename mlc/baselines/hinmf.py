@@ -1,7 +1,10 @@
 """HINMF: joint non-negative factorisation of a star network, without a prior."""
 
+from typing import Literal
+
+from mlc.base.ranges import NonNegative, Whole
 from mlc.contract import Data, method
-from mlc.methods.hingmf import Prior, factorise_star
+from mlc.methods.hingmf import factorise_star
 from mlc.types import Clustering
 
 
@@ -10,11 +13,11 @@ def hinmf(
     data: Data,
     n_clusters: int,
     *,
-    alpha: float = 0.1,
-    start: str = "spectral",
+    alpha: NonNegative = 0.1,
+    start: Literal["spectral", "aligned", "random"] = "spectral",
     use: str = "layers",
-    max_iter: int = 100,
-    tol: float = 1e-4,
+    max_iter: Whole = 100,
+    tol: NonNegative = 1e-4,
     seed: int = 0,
 ) -> Clustering:
     """Minimise Σₛ βₛ (‖Xₛ − VₛUₛᵀ‖² + α‖Vₛ − V*‖²): `hingmf` at λ = 0, with the same options.
@@ -32,7 +35,7 @@ def hinmf(
     return factorise_star(
         data,
         n_clusters,
-        Prior(0),
+        lam=0,
         alpha=alpha,
         start=start,
         use=use,

@@ -6,9 +6,11 @@ import numpy as np
 import scipy.optimize
 
 from mlc.base.arrays import Array, Sparse
-from mlc.base.errors import ConvergenceWarning, check_count, check_positive, warn
+from mlc.base.errors import check_count
+from mlc.base.ranges import Count, Positive
 from mlc.contract import method
 from mlc.maths.eigen import lowest_eigenpairs
+from mlc.maths.limits import warn_unless_settled
 from mlc.maths.rounding import round_rows, unit_rows
 from mlc.types import Clustering, Multilayer
 
@@ -18,9 +20,9 @@ def lmf(
     data: Multilayer,
     n_clusters: int,
     *,
-    gamma: float = 0.35,
+    gamma: Positive = 0.35,
     rank: int | None = None,
-    max_iter: int = 2000,
+    max_iter: Count = 2000,
     seed: int = 0,
 ) -> Clustering:
     """Minimise ½ Σₛ ‖Wₛ − PΛₛPᵀ‖² + γ/2 (‖P‖² + Σₛ ‖Λₛ‖²); k-means on the unit rows of P.
@@ -35,7 +37,6 @@ def lmf(
     >>> lmf(Multilayer([triangles, triangles]), 2).labels
     array([0, 0, 0, 1, 1, 1])
     """
-    check_positive("gamma", gamma)
     rank = check_count("rank", n_clusters if rank is None else rank, 1, data.n_nodes)
     layers = [W / W.data.mean() for W in data.layers if W.nnz]
     values, vectors = lowest_eigenpairs(-sum(layers[1:], layers[0]), rank, seed=seed)
@@ -47,10 +48,9 @@ def lmf(
         jac=True,
         method="L-BFGS-B",
         callback=lambda intermediate_result: objective.append(intermediate_result.fun),
-        options={"maxiter": check_count("max_iter", max_iter), "ftol": 1e-7},
+        options={"maxiter": max_iter, "ftol": 1e-7},
     )
-    if found.status == 1:  # SciPy's code for the limit on steps
-        warn(f"The factor still moved after {max_iter} steps; raise max_iter.", ConvergenceWarning)
+    warn_unless_settled(found.status != 1, "The factor", max_iter)  # 1 is SciPy's limit on steps
     Y = unit_rows(found.x.reshape(-1, rank))
     labels = round_rows(Y, n_clusters, seed=seed)
     return Clustering(labels, embedding=Y, history={"objective": np.array(objective)})

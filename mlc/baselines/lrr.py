@@ -1,5 +1,6 @@
 """Low-rank representation of the mean layer."""
 
+from mlc.base.ranges import Count, Positive
 from mlc.contract import method
 from mlc.maths.laplacians import mean_graph
 from mlc.maths.limits import MAX_NODES
@@ -12,9 +13,9 @@ def lrr(
     data: Multilayer,
     n_clusters: int,
     *,
-    alpha: float = 1.5,
+    alpha: Positive = 1.5,
     balance: bool = True,
-    max_iter: int = 500,
+    max_iter: Count = 500,
     seed: int = 0,
 ) -> Clustering:
     """Minimise ‖Z‖∗ + λ Σⱼ ‖xⱼ − Xzⱼ‖, then cluster |Z| + |Z|ᵀ spectrally.
@@ -35,5 +36,6 @@ def lrr(
     """
     X = unit_columns(mean_graph(data.layers, balance).toarray())
     Z = low_rank_codes(X, alpha, n_clusters, max_iter=max_iter)
-    labels, Y = cluster_affinity(abs(Z) + abs(Z.T), data.layers, n_clusters, seed, "raise alpha")
-    return Clustering(labels, embedding=Y, details={"codes": Z})
+    return cluster_affinity(
+        abs(Z) + abs(Z.T), data.layers, n_clusters, seed, "raise alpha", codes=Z
+    )

@@ -4,8 +4,10 @@ import numpy as np
 from scipy.special import logsumexp, softmax
 
 from mlc.base.arrays import Array, Sparse, reciprocal
-from mlc.base.errors import ConvergenceWarning, InputError, check_count, check_positive, warn
+from mlc.base.errors import InputError
+from mlc.base.ranges import Count, Positive, Whole
 from mlc.contract import Data, method
+from mlc.maths.limits import warn_unless_settled
 from mlc.maths.rounding import unit_rows
 from mlc.types import Clustering, Star
 
@@ -18,10 +20,10 @@ def netclus(
     data: Data,
     n_clusters: int,
     *,
-    smoothing: float = 0.3,
-    n_init: int = 10,
-    warm_up: int = 30,
-    max_iter: int = 30,
+    smoothing: Positive = 0.3,
+    n_init: Count = 10,
+    warm_up: Whole = 30,
+    max_iter: Count = 30,
     use: str = "layers",
     seed: int = 0,
 ) -> Clustering:
@@ -47,24 +49,17 @@ def netclus(
     >>> netclus(Star({"venue": [[2, 0], [1, 0], [0, 1]]}), 2).labels
     array([0, 0, 1])
     """
-    check_positive("smoothing", smoothing)
     if smoothing >= 1:
         raise InputError(f"smoothing={smoothing} makes all clusters alike; pass a share below 1.")
-    check_count("max_iter", max_iter)
-    check_count("warm_up", warm_up, 0)
     star = Star.of(data, use)
     Xs = list(star.counts().values())
     rng, n = np.random.default_rng(seed), star.n_nodes
     # Not rng.permutation: at equal seeds, that is how planted data draw their true classes.
-    starts = (rng.random(n).argsort() % n_clusters for _ in range(check_count("n_init", n_init)))
+    starts = (rng.random(n).argsort() % n_clusters for _ in range(n_init))
     warmed = (_warm_up(Xs, labels, n_clusters, smoothing, warm_up) for labels in starts)
     fits = (_fit(Xs, labels, n_clusters, smoothing, max_iter) for labels in warmed)
     labels, posterior, converged, likelihood = max(fits, key=lambda fit: fit[-1][-1])
-    if not converged:
-        warn(
-            f"netclus was still moving nodes after {max_iter} rounds; raise max_iter.",
-            ConvergenceWarning,
-        )
+    warn_unless_settled(converged, "Nodes", max_iter)
     result = Clustering(labels, embedding=posterior, history={"likelihood": likelihood})
     if isinstance(data, Star):
         votes = {name: X.T @ posterior for name, X in data.relations.items()}

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from mlc.base.arrays import Array, Sparse, side_by_side
-from mlc.base.errors import ConvergenceWarning, check_count, check_positive, warn
+from mlc.base.ranges import Count, NonNegative, Whole
 from mlc.contract import Data, method
-from mlc.methods.hingmf import FLOOR, NEARLY_EXACT, NEIGHBOURS, Penalty, Prior
+from mlc.maths.limits import warn_unless_settled
+from mlc.methods.hingmf import FLOOR, NEARLY_EXACT, NEIGHBOURS, Penalty, graph_penalties
 from mlc.types import Clustering, Star
 
 PATIENCE = 10  # a random start lingers near the best rank-1 fit, so progress is judged over steps
@@ -19,11 +20,11 @@ def nmf_lse(
     n_clusters: int,
     *,
     must_link: Any = None,
-    n_neighbors: int = 0,
-    lam: float = 1.0,
-    n_init: int = 10,
-    max_iter: int = 300,
-    tol: float = 1e-5,
+    n_neighbors: Whole | None = 0,
+    lam: NonNegative = 1.0,
+    n_init: Count = 10,
+    max_iter: Count = 300,
+    tol: NonNegative = 1e-5,
     use: str = "layers",
     seed: int = 0,
 ) -> Clustering:
@@ -45,18 +46,16 @@ def nmf_lse(
     >>> nmf_lse(Star({"venue": [[2, 0], [1, 0], [0, 1]]}), 2).labels
     array([0, 0, 1])
     """
-    prior = Prior(lam, n_neighbors, must_link, scaling="literal")
-    check_positive("tol", tol, zero=True)
-    check_count("max_iter", max_iter)
     star = Star.of(data, use)
     counts = star.counts()
     X = side_by_side(list(counts.values()))
-    (penalty,) = prior.penalties(star, [X], seed)
-    rng, starts = np.random.default_rng(seed), range(check_count("n_init", n_init))
-    fits = (_fit(X, penalty, n_clusters, max_iter, tol, rng) for _ in starts)
+    (penalty,) = graph_penalties(
+        star, [X], lam, n_neighbors, must_link, scaling="literal", seed=seed
+    )
+    rng = np.random.default_rng(seed)
+    fits = (_fit(X, penalty, n_clusters, max_iter, tol, rng) for _ in range(n_init))
     U, V, objective = min(fits, key=lambda fit: fit[-1][-1])
-    if tol and not _settled(objective, tol):
-        warn(f"nmf_lse had not settled after {max_iter} steps; raise max_iter.", ConvergenceWarning)
+    warn_unless_settled(not tol or _settled(objective, tol), "The factors", max_iter)
     result = Clustering(V.argmax(axis=1), embedding=V, history={"objective": objective})
     if isinstance(data, Star):
         ends = np.cumsum([relation.shape[1] for relation in counts.values()])

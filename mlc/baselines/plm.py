@@ -1,13 +1,14 @@
 """PLM: spectral clustering of the power mean of the layers' Laplacians."""
 
 import numbers
+from typing import Literal
 
 import numpy as np
 from numpy.polynomial import Chebyshev
 from sklearn.cluster import KMeans, kmeans_plusplus
 
 from mlc.base.arrays import Array
-from mlc.base.errors import InputError, check_choice, check_positive
+from mlc.base.errors import InputError, check_positive
 from mlc.contract import method
 from mlc.maths.eigen import lowest_eigenpairs
 from mlc.maths.merging import layer_laplacians
@@ -25,7 +26,7 @@ def plm(
     *,
     power: float = -10,
     shift: float | None = None,
-    starts: str = "careful",
+    starts: Literal["careful", "plain"] = "careful",
     seed: int = 0,
 ) -> Clustering:
     """k-means on the K lowest eigenvectors of (mean of the (Lₛ + εI)ᵖ)^(1/p).
@@ -46,7 +47,6 @@ def plm(
     """
     if not (isinstance(power, numbers.Real) and abs(power) <= 100):
         raise InputError(f"power={power!r} is impossible; pass a number from -100 to 100.")
-    check_choice("starts", starts, ["careful", "plain"])
     p = float(power)
     eps = (0.0 if p > 0 else 1 + np.log1p(-p)) if shift is None else shift
     check_positive("shift", eps, zero=p > 0)

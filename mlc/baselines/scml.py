@@ -1,6 +1,6 @@
 """SC-ML: spectral clustering of the layers' projection mean."""
 
-from mlc.base.errors import check_positive
+from mlc.base.ranges import NonNegative
 from mlc.contract import method
 from mlc.maths.eigen import lowest_eigenpairs
 from mlc.maths.merging import layer_laplacians, projection_mean
@@ -13,7 +13,7 @@ def scml(
     data: Multilayer,
     n_clusters: int,
     *,
-    alpha: float = 0.5,
+    alpha: NonNegative = 0.5,
     laplacian: str = "normalized",
     seed: int = 0,
 ) -> Clustering:
@@ -31,7 +31,6 @@ def scml(
     >>> scml(Multilayer([triangles, triangles]), 2).labels
     array([0, 0, 0, 1, 1, 1])
     """
-    check_positive("alpha", alpha, zero=True)
     L = projection_mean(layer_laplacians(data.layers, laplacian), n_clusters, alpha, seed=seed)
     Y = unit_rows(lowest_eigenpairs(L, n_clusters, seed=seed)[1])
     return Clustering(round_rows(Y, n_clusters, seed=seed), embedding=Y)

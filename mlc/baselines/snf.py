@@ -7,6 +7,7 @@ import scipy.sparse as sp
 
 from mlc.base.arrays import Array, Sparse, reciprocal
 from mlc.base.errors import check_count
+from mlc.base.ranges import Whole
 from mlc.base.sharing import shared
 from mlc.contract import method
 from mlc.maths.limits import MAX_NODES, check_dense_layers
@@ -20,7 +21,7 @@ def snf(
     n_clusters: int,
     *,
     n_neighbors: int = 20,
-    n_rounds: int = 20,
+    n_rounds: Whole = 20,
     seed: int = 0,
 ) -> Clustering:
     """Repeat Pₛ ← Tₛ (mean of the other layers' P) Tₛᵀ, then cluster the mean P spectrally.
@@ -37,11 +38,9 @@ def snf(
     array([0, 0, 0, 1, 1, 1])
     """
     q = min(check_count("n_neighbors", n_neighbors, 2), data.n_nodes)
-    n_rounds = check_count("n_rounds", n_rounds, 0)
     check_dense_layers(data.n_layers, data.n_nodes)
     fused = _fuse([W for W in data.layers if W.nnz], q, n_rounds)
-    labels, Y = cluster_affinity(fused, data.layers, n_clusters, seed, "raise n_neighbors")
-    return Clustering(labels, embedding=Y, details={"graph": fused})
+    return cluster_affinity(fused, data.layers, n_clusters, seed, "raise n_neighbors", graph=fused)
 
 
 @shared

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from mlc.base.arrays import side_by_side
-from mlc.base.errors import InputError, check_count, check_positive
+from mlc.base.errors import InputError, check_count
 from mlc.base.graphs import knn_graph
 from mlc.base.progress import progress_bar
+from mlc.base.ranges import Count, Positive
 from mlc.contract import method
 from mlc.maths.devices import torch_device
 from mlc.maths.laplacians import laplacian, unit_degree
@@ -24,12 +25,12 @@ def spectralnet(
     data: Multilayer,
     n_clusters: int,
     *,
-    n_neighbors: int = 3,
+    n_neighbors: Count = 3,
     scale: bool = True,
     hidden: Sequence[int] = (400, 200, 100),
     batch_size: int | None = None,
-    steps: int = 200,
-    learning_rate: float = 1e-3,
+    steps: Count = 200,
+    learning_rate: Positive = 1e-3,
     device: str | None = None,
     seed: int = 0,
 ) -> Clustering:
@@ -56,9 +57,7 @@ def spectralnet(
 
     n, k, where = data.n_nodes, n_clusters, torch_device(device)
     b = min(max(512, 10 * k) if batch_size is None else check_count("batch_size", batch_size, k), n)
-    q = min(check_count("n_neighbors", n_neighbors), max(b - 1, 1))
-    check_count("steps", steps)
-    check_positive("learning_rate", learning_rate)
+    q = min(n_neighbors, max(b - 1, 1))
     if not np.iterable(hidden):
         raise InputError(f"hidden={hidden!r} is impossible; pass a list of layer widths.")
     widths = [check_count("hidden", width) for width in hidden]

@@ -1,5 +1,6 @@
 """Sparse subspace clustering of the mean layer."""
 
+from mlc.base.ranges import Count, Positive
 from mlc.contract import method
 from mlc.maths.laplacians import mean_graph
 from mlc.maths.limits import MAX_NODES
@@ -12,9 +13,9 @@ def ssc(
     data: Multilayer,
     n_clusters: int,
     *,
-    alpha: float = 2.0,
+    alpha: Positive = 2.0,
     balance: bool = True,
-    max_iter: int = 500,
+    max_iter: Count = 500,
     seed: int = 0,
 ) -> Clustering:
     """Minimise Σ|zᵢⱼ| + μ/2 ‖X − XZ‖² with a zero diagonal, then cluster |Z| + |Z|ᵀ spectrally.
@@ -35,5 +36,4 @@ def ssc(
     Z = sparse_codes(
         unit_columns(mean_graph(data.layers, balance).toarray()), alpha, max_iter=max_iter
     )
-    labels, Y = cluster_affinity(code_affinity(Z), data.layers, n_clusters, seed, "raise alpha")
-    return Clustering(labels, embedding=Y, details={"codes": Z})
+    return cluster_affinity(code_affinity(Z), data.layers, n_clusters, seed, "raise alpha", codes=Z)

@@ -1,5 +1,6 @@
 """Sparse subspace clustering of the geodesics of the mean layer."""
 
+from mlc.base.ranges import Count, Positive
 from mlc.contract import method
 from mlc.maths.laplacians import mean_graph
 from mlc.maths.limits import MAX_NODES
@@ -14,8 +15,8 @@ def sscf(
     n_clusters: int,
     *,
     sigma: float | None = 1.0,
-    alpha: float = 5.0,
-    max_iter: int = 500,
+    alpha: Positive = 5.0,
+    max_iter: Count = 500,
     seed: int = 0,
 ) -> Clustering:
     """`ssc` with X = exp(−d²/2σ²), where d counts the hops between nodes in the mean layer.
@@ -34,5 +35,4 @@ def sscf(
     Z = sparse_codes(
         geodesic_features([mean_graph(data.layers)], sigma)[0], alpha, max_iter=max_iter
     )
-    labels, Y = cluster_affinity(code_affinity(Z), data.layers, n_clusters, seed, "raise alpha")
-    return Clustering(labels, embedding=Y, details={"codes": Z})
+    return cluster_affinity(code_affinity(Z), data.layers, n_clusters, seed, "raise alpha", codes=Z)

@@ -1,6 +1,6 @@
-"""How much the methods that hold N × N arrays will take on."""
+"""The bounds on a method's work: how many N × N arrays it holds, and how long it iterates."""
 
-from mlc.base.errors import InputError
+from mlc.base.errors import ConvergenceWarning, InputError, warn
 
 MAX_NODES = 5000
 MAX_ENTRIES = 4 * MAX_NODES**2
@@ -17,3 +17,9 @@ def check_dense_layers(n_layers: int, n_nodes: int) -> None:
             f"{int((MAX_ENTRIES / n_layers) ** 0.5):,} nodes in {n_layers} layers, not "
             f'{n_nodes:,}; use method="auto" or "geometric", whose cost follows the edges.'
         )
+
+
+def warn_unless_settled(settled: bool, what: str, max_iter: int) -> None:
+    """Report an iteration that ended at its bound. `what` is the subject of the sentence."""
+    if not settled:
+        warn(f"{what} still moved after {max_iter} steps; raise max_iter.", ConvergenceWarning)

@@ -97,7 +97,8 @@ def network_steps(network: nn.Module) -> list[Step]:
     """The trained network as `Predictor` steps.
 
     A sequence of Linear, PReLU, ReLU and Tanh layers becomes plain arrays, which can be saved.
-    Any other module becomes one function of dense rows.
+    A graph convolution is a `PReLU` for a node without edges. Any other module becomes one
+    function of dense rows.
 
     >>> [step[0] for step in network_steps(dense_network([2, 8, 3], torch.Generator()))]
     ['affine', 'prelu', 'affine']
@@ -115,7 +116,7 @@ def network_steps(network: nn.Module) -> list[Step]:
     for layer in network if type(network) is nn.Sequential else [network]:
         if type(layer) in (Linear, nn.Linear) and layer.bias is not None:
             steps.append(("affine", array(layer.weight).T.copy(), array(layer.bias)))
-        elif type(layer) in (PReLU, nn.PReLU):
+        elif isinstance(layer, PReLU) or type(layer) is nn.PReLU:
             steps.append(("prelu", array(layer.weight)))
         elif type(layer) is nn.ReLU:
             steps.append(("prelu", np.zeros(1)))

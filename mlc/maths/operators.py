@@ -14,9 +14,8 @@ from mlc.base.arrays import Array, Matrix, Sparse
 from mlc.base.threads import n_threads
 from mlc.maths.devices import to_device, to_host, torch_device
 
-#: An N × b NumPy array or, with a device, a torch tensor. Products treat both alike.
-Block: TypeAlias = Any
-Product: TypeAlias = Callable[[Block], Block]
+#: Of an N × b NumPy array or, with a device, a torch tensor. It treats both alike.
+Product: TypeAlias = Callable[[Matrix], Matrix]
 
 PARALLEL_ENTRIES = 200_000  # smaller products cost less than starting threads
 SORTED_ENTRIES = 150_000_000  # past this, memory counts for more than a sorted copy's speed
@@ -92,7 +91,7 @@ def multiplier(A: Matrix, device: str | None = None) -> Product:
 def weighted_sum(products: Sequence[Product], weights: Sequence[float]) -> Product:
     """X ↦ Σ wᵢ Aᵢ X."""
 
-    def product(X: Block) -> Block:
+    def product(X: Matrix) -> Matrix:
         total = float(weights[0]) * products[0](X)
         for term, weight in zip(products[1:], weights[1:], strict=True):
             total += float(weight) * term(X)
@@ -112,7 +111,7 @@ def matrix_function(
     c = Chebyshev.interpolate(f, degree, domain=[low, top]).coef.tolist()
     centre, radius = float(top + low) / 2, float(top - low) / 2
 
-    def product(X: Block) -> Block:
+    def product(X: Matrix) -> Matrix:
         current, previous = c[-1] * X, 0.0
         for j in reversed(range(degree)):
             following = A(current)

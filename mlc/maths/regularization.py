@@ -18,6 +18,7 @@ from mlc.maths.eigen import lowest_eigenpairs, rough_lowest
 from mlc.maths.laplacians import ENOUGH_EDGES, components, degrees
 from mlc.maths.operators import Operator, multiplier, weighted_sum
 from mlc.maths.rounding import round_placed, round_rows, unit_rows
+from mlc.types import Clustering
 
 FAINT = 1e-3  # of a node's heaviest edge; a lighter one does not count among its edges
 SMALL_COMPONENT = 1 / 20  # of the largest component's nodes over K
@@ -71,15 +72,16 @@ def embed_and_round(
     *,
     rounding: str = "kmeans",
     seed: int = 0,
-) -> tuple[Array, Array, Array]:
-    """Labels, unit rows and eigenvalues from L's k lowest eigenvectors; textbook for None."""
+) -> Clustering:
+    """Round the unit rows of L's k lowest eigenvectors; as in the textbook for no `periphery`."""
     if periphery is None:
         values, F = lowest_eigenpairs(L, k, seed=seed)
     else:
         values, F = regularized_eigenpairs(L, k, periphery, seed=seed)
     F = unit_rows(F)
     rounded = round_rows if periphery is None else round_placed
-    return rounded(F, n_clusters, rounding=rounding, seed=seed), F, values
+    labels = rounded(F, n_clusters, rounding=rounding, seed=seed)
+    return Clustering(labels, embedding=F, details={"eigenvalues": values})
 
 
 def regularized_eigenpairs(

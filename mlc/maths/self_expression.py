@@ -10,13 +10,15 @@ import scipy.linalg
 from scipy.sparse.csgraph import connected_components
 
 from mlc.base.arrays import Array, Sparse, as_csr, reciprocal
-from mlc.base.errors import ConvergenceWarning, check_count, check_positive, warn
+from mlc.base.errors import ConvergenceWarning, warn
 from mlc.base.sharing import shared
 from mlc.maths.eigen import lowest_eigenpairs
 from mlc.maths.laplacians import laplacian
 from mlc.maths.lasso import lasso_of_each_column
+from mlc.maths.limits import warn_unless_settled
 from mlc.maths.operators import Operator
 from mlc.maths.rounding import round_rows, unit_rows
+from mlc.types import Clustering
 
 SPARSE_SHARE = 0.1  # of entries in use; below it sparse products are the faster
 DENSE_ANGLE = 1e-3  # radians; dense steps are cheap, so go on until the labels are LAPACK's
@@ -45,15 +47,12 @@ def sparse_codes(X: Array, alpha: float, *, tol: float = 1e-3, max_iter: int = 5
     >>> sparse_codes(twins, 10)[:, 0].round(1)
     array([0. , 0.9, 0. ])
     """
-    check_positive("alpha", alpha)
-    check_positive("tol", tol)
     exact = X.astype(float)
     gram = exact.T @ exact
     closest = np.abs(gram - np.diag(gram.diagonal())).max(axis=0)
     price = float(closest[closest > 1e-6].min(initial=1) / alpha)  # 1/μ
-    Z, settled = lasso_of_each_column(gram, price, tol, check_count("max_iter", max_iter))
-    if not settled:
-        warn(f"The codes still moved after {max_iter} steps; raise max_iter.", ConvergenceWarning)
+    Z, settled = lasso_of_each_column(gram, price, tol, max_iter)
+    warn_unless_settled(settled, "The codes", max_iter)
     return Z.astype(X.dtype)
 
 
@@ -76,8 +75,6 @@ def low_rank_codes(
     array([[0.5, 0.5],
            [0.5, 0.5]])
     """
-    check_positive("alpha", alpha)
-    check_positive("tol", tol)
     squares, V = scipy.linalg.eigh(X.T @ X, driver="evd")
     squares, V = squares[::-1, None].clip(min=1e-12), V[:, ::-1]
     lam = float(alpha / max(squares[k - 1, 0], 0.01))
@@ -86,7 +83,7 @@ def low_rank_codes(
     X = sigma * V.T  # the same lengths and angles, in the basis where XᵀX is diagonal
     A, d = np.eye(len(V), rank, dtype=X.dtype), np.ones(len(V), X.dtype)
     value = np.inf
-    for _ in range(check_count("max_iter", max_iter)):
+    for _ in range(max_iter):
         values, turn = np.linalg.eigh(A.T @ (squares * A))
         B = ((sigma * A @ turn).T @ X) / (values.clip(min=0)[:, None] + d / lam)
         values, turn = np.linalg.eigh((B / d) @ B.T)
@@ -95,10 +92,9 @@ def low_rank_codes(
         errors = np.linalg.norm(X - sigma * A @ B, axis=0)
         d = errors.clip(min=1e-3)
         last, value = value, ((A * A).sum() + (B * B).sum()) / 2 + lam * errors.sum()
-        if last - value < tol * value:
+        if settled := last - value < tol * value:
             break
-    else:
-        warn(f"The codes still moved after {max_iter} steps; raise max_iter.", ConvergenceWarning)
+    warn_unless_settled(settled, "The codes", max_iter)
     return V @ A @ B
 
 
@@ -114,15 +110,15 @@ def code_affinity(Z: Array) -> Array:
 
 
 def cluster_affinity(
-    W: Array, layers: Sequence[Sparse], n_clusters: int, seed: int, remedy: str
-) -> tuple[Array, Array]:
-    """Labels and embedding of an affinity learned from these layers, by spectral clustering.
+    W: Array, layers: Sequence[Sparse], n_clusters: int, seed: int, remedy: str, **details: Array
+) -> Clustering:
+    """The spectral clustering of an affinity learned from these layers, with those `details`.
 
     It warns, with the `remedy`, if the affinity has broken the layers into more pieces than there
     are clusters: any grouping of those pieces is then as good a cut as any other.
     """
     Y = _embedding(W, layers, n_clusters, remedy)
-    return round_rows(Y, n_clusters, seed=seed), Y
+    return Clustering(round_rows(Y, n_clusters, seed=seed), embedding=Y, details=details)
 
 
 @shared

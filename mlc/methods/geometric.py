@@ -49,5 +49,4 @@ def geometric(
         device=device,
         seed=seed,
     )
-    labels, Y, values = embed_and_round(L, n_clusters, n_clusters, periphery, seed=seed)
-    return Clustering(labels, embedding=Y, details={"eigenvalues": values})
+    return embed_and_round(L, n_clusters, n_clusters, periphery, seed=seed)

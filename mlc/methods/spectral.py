@@ -1,6 +1,8 @@
 """Spectral clustering of the arithmetic mean of the layers."""
 
-from mlc.base.errors import check_choice, check_count
+from typing import Literal
+
+from mlc.base.errors import check_count
 from mlc.contract import method
 from mlc.maths.laplacians import laplacian, mean_graph
 from mlc.maths.operators import Operator
@@ -15,7 +17,7 @@ def spectral(
     data: Multilayer,
     n_clusters: int,
     *,
-    cut: str = "ncut",
+    cut: Literal["ncut", "ratiocut"] = "ncut",
     n_eigenvectors: int | None = None,
     rounding: str = "kmeans",
     balance: bool = True,
@@ -41,12 +43,10 @@ def spectral(
     >>> spectral(Multilayer([triangles]), 2).labels
     array([0, 0, 0, 1, 1, 1])
     """
-    check_choice("cut", cut, LAPLACIANS)
     k = n_clusters if n_eigenvectors is None else n_eigenvectors
     k = check_count("n_eigenvectors", k, 1, data.n_nodes)
     W = mean_graph(data.layers, balance)
     periphery = Periphery.of(W, data.layers, k) if regularize else None
     L = Operator.of(laplacian(W, LAPLACIANS[cut], overwrite=True), device)
     del W  # at millions of nodes it is a fifth of the peak memory
-    labels, Y, values = embed_and_round(L, k, n_clusters, periphery, rounding=rounding, seed=seed)
-    return Clustering(labels, embedding=Y, details={"eigenvalues": values})
+    return embed_and_round(L, k, n_clusters, periphery, rounding=rounding, seed=seed)

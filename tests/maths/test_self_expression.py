@@ -55,6 +55,6 @@ def test_stopping_early_is_reported():
 def test_a_large_dense_affinity_is_embedded_exactly_however_even_it_is(contrast, precision):
     points = np.random.default_rng(0).standard_normal((600, 9)) + np.eye(3, 9).repeat(200, 0)
     W = (1 + contrast * np.tanh(points @ points.T / 9)) * (1 - np.eye(600))
-    found = cluster_affinity(W.astype(precision), [sp.csr_array(W)], 3, 0, "")[1]
+    found = cluster_affinity(W.astype(precision), [sp.csr_array(W)], 3, 0, "").embedding
     exact = spectral_rounding(W, 3)[1]
     assert np.allclose(found @ found.T, exact @ exact.T, atol=0.02)

@@ -1,14 +1,15 @@
 """HINGMF: graph-regularised joint non-negative factorisation of a star network."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from mlc.base.errors import ConvergenceWarning, check_choice, check_count, check_positive, warn
+from mlc.base.ranges import NonNegative, Whole
 from mlc.contract import Data, method
+from mlc.maths.limits import warn_unless_settled
 from mlc.methods.hingmf.initialisation import separate_start, spectral_start
-from mlc.methods.hingmf.priors import Prior
+from mlc.methods.hingmf.priors import graph_penalties
 from mlc.methods.hingmf.updates import factorise_jointly, settled
 from mlc.types import Clustering, Star
 
@@ -18,16 +19,16 @@ def hingmf(
     data: Data,
     n_clusters: int,
     *,
-    lam: float = 0.1,
-    alpha: float = 0.1,
-    n_neighbors: int | None = None,
+    lam: NonNegative = 0.1,
+    alpha: NonNegative = 0.1,
+    n_neighbors: Whole | None = None,
     must_link: Any = None,
-    graph: str = "joint",
-    scaling: str = "relative",
-    start: str = "spectral",
+    graph: Literal["joint", "separate"] = "joint",
+    scaling: Literal["relative", "literal"] = "relative",
+    start: Literal["spectral", "aligned", "random"] = "spectral",
     use: str = "layers",
-    max_iter: int = 100,
-    tol: float = 1e-4,
+    max_iter: Whole = 100,
+    tol: NonNegative = 1e-4,
     seed: int = 0,
 ) -> Clustering:
     """Minimise Σₛ βₛ (‖Xₛ − VₛUₛᵀ‖² + α‖Vₛ − V*‖² + λ Tr(VₛᵀLₛVₛ)); label by the top entry of V*.
@@ -67,11 +68,14 @@ def hingmf(
     >>> result.labels, result.attribute_labels["term"].tolist()
     (array([0, 0, 1]), [0, 0, 1])
     """
-    prior = Prior(lam, n_neighbors, must_link, graph, scaling)
     return factorise_star(
         data,
         n_clusters,
-        prior,
+        lam=lam,
+        n_neighbors=n_neighbors,
+        must_link=must_link,
+        graph=graph,
+        scaling=scaling,
         alpha=alpha,
         start=start,
         use=use,
@@ -84,7 +88,6 @@ def hingmf(
 def factorise_star(
     data: Data,
     n_clusters: int,
-    prior: Prior,
     *,
     alpha: float,
     start: str,
@@ -92,16 +95,16 @@ def factorise_star(
     max_iter: int,
     tol: float,
     seed: int,
+    **prior: Any,
 ) -> Clustering:
-    """The paper's algorithm 1, which `hingmf` and `hinmf` share: start, descend, label."""
-    check_positive("alpha", alpha, zero=True)
-    check_positive("tol", tol, zero=True)
-    check_count("max_iter", max_iter, 0)
-    check_choice("start", start, ["spectral", "aligned", "random"])
+    """The paper's algorithm 1, which `hingmf` and `hinmf` share: start, descend, label.
+
+    `prior` holds the options of `graph_penalties`.
+    """
     star = Star.of(data, use)
     relations = {name: X / X.sum() for name, X in star.relations.items() if X.nnz}
     Xs = list(relations.values())
-    penalties = prior.penalties(star, Xs, seed)
+    penalties = graph_penalties(star, Xs, seed=seed, **prior)
 
     if start == "spectral":
         parts = spectral_start(Xs, penalties, n_clusters, seed)
@@ -109,11 +112,7 @@ def factorise_star(
         parts = separate_start(Xs, penalties, n_clusters, seed, align=start == "aligned")
     consensus, beta, objective = factorise_jointly(parts, alpha, max_iter, tol)
     converged = settled(objective, tol)
-    if max_iter and tol and not converged:
-        warn(
-            f"The factorisation had not settled after {max_iter} rounds; raise max_iter.",
-            ConvergenceWarning,
-        )
+    warn_unless_settled(converged or not tol or not max_iter, "The factors", max_iter)
 
     order = pd.unique(np.append(consensus.argmax(axis=1), np.arange(n_clusters)))
     consensus = consensus[:, order]

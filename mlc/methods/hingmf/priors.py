@@ -1,7 +1,6 @@
 """Graphs on the centre nodes of a star that say which of them should share a cluster."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,7 +9,7 @@ import scipy.sparse as sp
 from sklearn.preprocessing import normalize
 
 from mlc.base.arrays import Array, Sparse, as_csr, reciprocal, side_by_side
-from mlc.base.errors import InputError, check_choice, check_count, check_positive
+from mlc.base.errors import InputError
 from mlc.base.graphs import knn_graph
 from mlc.maths.laplacians import degrees, unit_degree
 from mlc.types import Star
@@ -20,43 +19,39 @@ Penalty: TypeAlias = tuple[Sparse, Array]  # W and d of λL = diag(d) − W
 NEIGHBOURS = 10  # the paper gives no k; this is the package's usual one
 
 
-@dataclass(frozen=True)
-class Prior:
-    """The graph term, by the options of `hingmf` that describe it. `Prior(0)` is none at all."""
+def graph_penalties(
+    star: Star,
+    relations: Sequence[Sparse],
+    lam: float,
+    n_neighbors: int | None = None,
+    must_link: Any = None,
+    graph: str = "joint",
+    scaling: str = "relative",
+    seed: int = 0,
+) -> list[Penalty]:
+    """The graph term of each of `relations`, whose rows are the star's centre nodes.
 
-    lam: float
-    n_neighbors: int | None = None
-    must_link: Any = None
-    graph: str = "joint"
-    scaling: str = "relative"
+    The options are those of `hingmf`.
+    """
+    empty = sp.csr_array((star.n_nodes, star.n_nodes))
+    known = empty if must_link is None else must_link_prior(must_link, star)
+    if n_neighbors is None:
+        n_neighbors = NEIGHBOURS if must_link is None else 0
+    if not n_neighbors or not lam:
+        guessed = [empty] * len(relations)
+    elif graph == "joint":
+        guessed = [neighbour_prior(relations, n_neighbors, seed)] * len(relations)
+    else:
+        guessed = [neighbour_prior([X], n_neighbors, seed) for X in relations]
+    if scaling == "literal":
+        return [(lam * (A + known), lam * degrees(A + known)) for A in guessed]
+    return [_relative_penalty(X, A, known, lam) for X, A in zip(relations, guessed, strict=True)]
 
-    def __post_init__(self) -> None:
-        check_positive("lam", self.lam, zero=True)
-        check_count("n_neighbors", 0 if self.n_neighbors is None else self.n_neighbors, 0)
-        check_choice("graph", self.graph, ["joint", "separate"])
-        check_choice("scaling", self.scaling, ["relative", "literal"])
 
-    def penalties(self, star: Star, relations: Sequence[Sparse], seed: int) -> list[Penalty]:
-        """One for each of `relations`, whose rows are the star's centre nodes."""
-        empty = sp.csr_array((star.n_nodes, star.n_nodes))
-        known = empty if self.must_link is None else must_link_prior(self.must_link, star)
-        k = self.n_neighbors
-        if k is None:
-            k = NEIGHBOURS if self.must_link is None else 0
-        if not k or not self.lam:
-            guessed = [empty] * len(relations)
-        elif self.graph == "joint":
-            guessed = [neighbour_prior(relations, k, seed)] * len(relations)
-        else:
-            guessed = [neighbour_prior([X], k, seed) for X in relations]
-        return [self._penalty(X, A, known) for X, A in zip(relations, guessed, strict=True)]
-
-    def _penalty(self, X: Sparse, guessed: Sparse, known: Sparse) -> Penalty:
-        if self.scaling == "literal":
-            return self.lam * (guessed + known), self.lam * degrees(guessed + known)
-        (W, d), (W_known, d_known) = (share_laplacian(A, degrees(X)) for A in (guessed, known))
-        rho = relative_strength(X)  # known pairs are facts, so ρ does not weaken them
-        return self.lam * (rho * W + W_known), self.lam * (rho * d + d_known)
+def _relative_penalty(X: Sparse, guessed: Sparse, known: Sparse, lam: float) -> Penalty:
+    (W, d), (W_known, d_known) = (share_laplacian(A, degrees(X)) for A in (guessed, known))
+    rho = relative_strength(X)  # known pairs are facts, so ρ does not weaken them
+    return lam * (rho * W + W_known), lam * (rho * d + d_known)
 
 
 def neighbour_prior(relations: Sequence[Sparse], n_neighbors: int, seed: int = 0) -> Sparse:
@@ -76,7 +71,8 @@ def must_link_prior(pairs: Any, data: Star) -> Sparse:
     array([0., 0., 1.])
     """
     try:
-        ends = _ends(pairs)
+        table = pd.DataFrame(pairs if getattr(pairs, "ndim", 1) == 2 else list(pairs)).to_numpy()
+        ends = pd.Index(table.reshape(2 * len(table)), tupleize_cols=False)  # two in each row
         positions = data.nodes.append(data.set_aside).to_flat_index().get_indexer(ends)
     except (TypeError, ValueError):
         raise InputError("must_link takes pairs of node ids, such as [(0, 1), (0, 5)].") from None
@@ -89,19 +85,6 @@ def must_link_prior(pairs: Any, data: Star) -> Sparse:
     kept = (i != j) & (i < n) & (j < n)
     A = sp.csr_array((np.ones(kept.sum()), (i[kept], j[kept])), (n, n))
     return as_csr((A + A.T).sign())
-
-
-def _ends(pairs: Any) -> pd.Index:
-    """The ids in the pairs, one after another."""
-    rows = pairs.to_numpy() if isinstance(pairs, pd.DataFrame) else pairs
-    if isinstance(rows, np.ndarray) and rows.shape[1:] == (2,):
-        return pd.Index(rows.ravel(), tupleize_cols=False)
-    ends = [end for i, j in map(_not_text, rows) for end in (i, j)]
-    return pd.Index(ends, dtype=object, tupleize_cols=False)
-
-
-def _not_text(pair: Any) -> Any:
-    return () if isinstance(pair, str) else pair  # "ab" would unpack as a pair
 
 
 def share_laplacian(A: Sparse, m: Array) -> tuple[Sparse, Array]:

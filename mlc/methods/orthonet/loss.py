@@ -9,8 +9,7 @@ from torch import Tensor
 
 from mlc.maths.devices import inverse
 from mlc.maths.networks import cholesky_factor
-
-Product: TypeAlias = Callable[[Tensor], Tensor]
+from mlc.maths.operators import Product
 
 
 class _SymmetricProduct(torch.autograd.Function):

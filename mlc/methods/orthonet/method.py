@@ -1,13 +1,14 @@
 """OrthoNet: a network on the node features, trained on the merged layers."""
 
-from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Any
+from contextlib import nullcontext
+from typing import TYPE_CHECKING
 
 import numpy as np
 from sklearn.metrics import pairwise_distances_argmin
 
 from mlc.base.arrays import Array, Matrix
-from mlc.base.errors import InputError, check_choice, check_count, check_positive
+from mlc.base.errors import InputError, check_choice, check_count
+from mlc.base.ranges import Count, NonNegative, Positive
 from mlc.contract import method
 from mlc.maths.devices import to_host, torch_device
 from mlc.maths.laplacians import mean_graph
@@ -45,9 +46,9 @@ def orthonet(
     network: "str | nn.Module" = "dense",
     loss: "Loss | None" = None,
     batch_size: int | str = "auto",
-    learning_rate: float = 1e-3,
-    max_iter: int = 2000,
-    tol: float = 0.1,
+    learning_rate: Positive = 1e-3,
+    max_iter: Count = 2000,
+    tol: NonNegative = 0.1,
     device: str | None = None,
     progress: bool = True,
     seed: int = 0,
@@ -93,17 +94,9 @@ def orthonet(
 
     from mlc.maths.networks import as_tensor, cholesky_factor, network_steps
     from mlc.methods.orthonet.loss import implicit_trace
-    from mlc.methods.orthonet.network import (
-        borrowed_generator,
-        build_network,
-        copy_network,
-        without_edges,
-    )
+    from mlc.methods.orthonet.network import borrowed_generator, build_network
     from mlc.methods.orthonet.training import train
 
-    check_positive("learning_rate", learning_rate)
-    check_positive("tol", tol, zero=True)
-    check_count("max_iter", max_iter)
     if loss is not None and not callable(loss):
         raise InputError(f"loss={loss!r} is no function; pass one of Y and L, or leave it out.")
     linked, where = data.linked, torch_device(device)
@@ -113,23 +106,20 @@ def orthonet(
             'from; build layers with Multilayer.from_views, or use method="kmeans".'
         )
     graph = data if linked.all() else data.take(linked)
-    convolves = isinstance(network, str) and network == "graph"
+    convolves = network == "graph"
     size = _batch_size(batch_size, n_clusters, convolves)
     X, from_features = network_inputs(graph.views)
-    f: Any
-    randomness: AbstractContextManager[None]
-    if isinstance(network, torch.nn.Module):
-        f, randomness = copy_network(network), borrowed_generator(seed, where)
-    else:
-        f, randomness = build_network(network, X, n_clusters, graph.layers, seed), nullcontext()
-    options: dict[str, Any] = {"laplacian": laplacian, "shift": shift, "step": step}
-    L = merge(graph.layers, n_clusters, mean, **options, device=device, seed=seed)
-    with randomness:
+    f = build_network(network, X, n_clusters, graph.layers, seed)
+    L = merge(
+        graph.layers, n_clusters, mean, laplacian=laplacian, shift=shift, step=step, device=device,
+        seed=seed,
+    )  # fmt: skip
+    with nullcontext() if isinstance(network, str) else borrowed_generator(seed, where):
         costs = train(
             f.to(where), X, L, n_clusters, batch_size=size, learning_rate=learning_rate,
             max_iter=max_iter, tol=tol, loss=loss or implicit_trace, progress=progress, seed=seed,
         )  # fmt: skip
-    steps = from_features(network_steps(without_edges(f) if convolves else f))
+    steps = from_features(network_steps(f))  # a new node has no edges to convolve on
     Y = _embed(steps, data.features)
     if convolves:
         Y[linked] = to_host(f(as_tensor(X, where)))
@@ -165,8 +155,7 @@ def _fill_in(Y: Array, data: Multilayer) -> Array:
     if blind.size:
         W = mean_graph(data.layers)
         Y[blind] = 0
-        while (reached := unit_rows(W[blind] @ Y)).any():
+        while blind.size and (reached := unit_rows(W[blind] @ Y)).any():
             Y[blind] = reached
-            if not (blind := blind[~reached.any(axis=1)]).size:
-                break
+            blind = blind[~reached.any(axis=1)]
     return Y

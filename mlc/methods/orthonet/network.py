@@ -23,8 +23,12 @@ CENTRING_NODES = 1000  # enough to estimate the mean of a unit
 _ONE_BORROWER = threading.RLock()
 
 
-def build_network(kind: str, X: Matrix, k: int, layers: list[Sparse], seed: int) -> nn.Sequential:
-    """PReLU layers 400-200-100-k for the inputs X: "dense", or convolving on the "graph"."""
+def build_network(
+    kind: str | nn.Module, X: Matrix, k: int, layers: list[Sparse], seed: int
+) -> nn.Module:
+    """PReLU layers 400-200-100-k for the inputs X, "dense" or on the "graph"; or a given module."""
+    if isinstance(kind, nn.Module):
+        return _copied(kind)
     check_choice("network", kind, ["dense", "graph"])
     sizes, generator = [X.shape[1], *HIDDEN, k], torch.Generator().manual_seed(int(seed))
     if kind == "dense":
@@ -36,7 +40,7 @@ def build_network(kind: str, X: Matrix, k: int, layers: list[Sparse], seed: int)
     return network
 
 
-def copy_network(network: nn.Module) -> nn.Module:
+def _copied(network: nn.Module) -> nn.Module:
     """A float32 copy of the caller's module, which also takes sparse inputs."""
     network = copy.deepcopy(network).float()
     if not any(weight.requires_grad for weight in network.parameters()):
@@ -99,12 +103,3 @@ class GraphPReLU(PReLU):
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
         return super().forward(self.A @ input)
-
-
-def without_edges(network: nn.Sequential) -> nn.Sequential:
-    """What a network of graph convolutions does to a new node, which has no edges."""
-    plain = copy.deepcopy(network)
-    for depth, layer in enumerate(network):
-        if isinstance(layer, GraphPReLU):
-            plain[depth] = PReLU(init=layer.weight.item())
-    return plain

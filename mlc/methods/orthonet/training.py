@@ -13,8 +13,8 @@ from mlc.base.progress import progress_bar
 from mlc.maths.devices import to_device, to_host
 from mlc.maths.eigen import lowest_eigenpairs
 from mlc.maths.networks import amsgrad, as_tensor
-from mlc.maths.operators import Operator
-from mlc.methods.orthonet.loss import Loss, Product, Symmetric, batch_operator, implicit_trace
+from mlc.maths.operators import Operator, Product
+from mlc.methods.orthonet.loss import Loss, Symmetric, batch_operator, implicit_trace
 
 WINDOW = 30  # steps over which the cost is averaged
 MAX_TIED = 64  # a minibatch cannot resolve many more eigenvectors

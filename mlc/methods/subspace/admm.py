@@ -20,7 +20,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlc.base.arrays import Array, Matrix
-from mlc.base.errors import InputError, check_choice, check_count, check_positive
 from mlc.maths.devices import eigh, inverse, library, sort, to_device
 from mlc.maths.proximal import project_simplex, shrink_groups, sum_of_squares
 
@@ -44,20 +43,6 @@ class Model:
     weight_rule: str
     mu: float
     flat: float = 0.0
-
-    def __post_init__(self) -> None:
-        for name in ("lam", "mu"):
-            check_positive(name, getattr(self, name))
-        for name in ("gamma", "delta", "flat"):
-            check_positive(name, getattr(self, name), zero=True)
-        check_count("xi", self.xi)
-        check_choice("groups", self.groups, GROUPS)
-        check_choice("graph_rule", self.graph_rule, ["exact", "paper"])
-        check_choice("weight_rule", self.weight_rule, ["safe", "paper", "equal"])
-        if self.omega is not None:
-            check_positive("omega", self.omega)
-            if self.delta == 0:
-                raise InputError("With delta=0 a fixed omega makes G uniform; leave omega out.")
 
 
 @dataclass(frozen=True)

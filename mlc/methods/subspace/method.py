@@ -1,17 +1,19 @@
 """Joint sparse subspace clustering of the layers' geodesics."""
 
+from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from mlc.base.arrays import Array, Matrix
-from mlc.base.errors import CollapseWarning, ConvergenceWarning, check_count, check_positive, warn
+from mlc.base.errors import CollapseWarning, ConvergenceWarning, InputError, check_positive, warn
 from mlc.base.progress import progress_bar
+from mlc.base.ranges import Count, NonNegative, Positive
 from mlc.base.sharing import shared
 from mlc.contract import method
 from mlc.maths.devices import library, to_host
-from mlc.maths.limits import MAX_NODES, check_dense_layers
+from mlc.maths.limits import MAX_NODES, check_dense_layers, warn_unless_settled
 from mlc.maths.self_expression import cluster_affinity
 from mlc.methods.subspace.admm import Model, Step, equal_lengths, iterate, learn_graph
 from mlc.methods.subspace.geodesics import geodesic_features
@@ -45,20 +47,20 @@ def subspace(
     length: str = "hops",
     normalize: bool = True,
     fill: bool = True,
-    lam: float = 0.8,
+    lam: Positive = 0.8,
     gamma: float | str | None = None,
-    groups: str = "shared rows",
+    groups: Literal["shared rows", "rows", "columns", "entries"] = "shared rows",
     zero_diagonal: bool = False,
-    delta: float = 0.01,
-    omega: float | None = None,
-    xi: int = 20,
-    graph_rule: str = "exact",
+    delta: NonNegative = 0.01,
+    omega: Positive | None = None,
+    xi: Count = 20,
+    graph_rule: Literal["exact", "paper"] = "exact",
     directions: bool = True,
-    weight_rule: str = "safe",
-    mu: float = 0.3,
-    flat: float = 0.05,
-    tol: float = 1e-4,
-    max_iter: int = 100,
+    weight_rule: Literal["safe", "paper", "equal"] = "safe",
+    mu: Positive = 0.3,
+    flat: NonNegative = 0.05,
+    tol: Positive = 1e-4,
+    max_iter: Count = 100,
     progress: bool = True,
     device: str | None = None,
     seed: int = 0,
@@ -115,15 +117,15 @@ def subspace(
     >>> subspace(Multilayer([triangles, triangles]), 2).labels
     array([0, 0, 0, 1, 1, 1])
     """
-    check_positive("lam", lam)
-    check_positive("tol", tol)
-    max_iter = check_count("max_iter", max_iter)
+    if omega and delta == 0:
+        raise InputError("With delta=0 a fixed omega makes G uniform; leave omega out.")
     used = np.array([W.nnz > 0 for W in data.layers])
     layers = [W for W in data.layers if W.nnz]
     check_dense_layers(len(layers), data.n_nodes)
     if gamma is None:
         gamma = lam * (1 if groups == "rows" else len(layers) ** 0.5)
-    price: Any = lam if gamma == "lam" else gamma  # the model refuses anything but a number
+    price: Any = lam if gamma == "lam" else gamma
+    check_positive("gamma", price, zero=True)
     model = Model(
         lam, price, delta, omega, xi, groups, zero_diagonal, graph_rule, weight_rule, mu, flat
     )
@@ -138,14 +140,10 @@ def subspace(
         )
     weights = np.zeros((len(history["weights"]), data.n_layers))
     weights[:, used] = history["weights"]
-    labels, Y = cluster_affinity(G + G.T, layers, n_clusters, seed, "raise omega or xi")
-    return Clustering(
-        labels,
-        embedding=Y,
-        layer_weights=weights[-1],
-        history=history | {"weights": weights},
-        details={"codes": Z, "graph": G},
+    result = cluster_affinity(
+        G + G.T, layers, n_clusters, seed, "raise omega or xi", codes=Z, graph=G
     )
+    return replace(result, layer_weights=weights[-1], history=history | {"weights": weights})
 
 
 @shared
@@ -166,9 +164,8 @@ def _solve(
         if settled := bool(_movement(step) < tol):
             break
     del steps  # frees the iteration's arrays before the last graph needs its own
-    if not settled:
-        warn(f"The codes still moved after {max_iter} steps; raise max_iter.", ConvergenceWarning)
-    elif _collapsed(step, n_clusters):
+    warn_unless_settled(settled, "The codes", max_iter)
+    if settled and _collapsed(step, n_clusters):
         warn(
             "The codes or the layer weights fell to 0, so the clusters mean little; lower lam or "
             'gamma, raise sigma, or use weight_rule="safe".',

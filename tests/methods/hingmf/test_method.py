@@ -114,7 +114,7 @@ def test_must_link_pulls_a_node_to_its_partners():
     data = mlc.Star([X], nodes=list("abcdefghxz"))
     assert hingmf(data, 2).to_frame()["cluster"]["x"] == 0
     pairs = [("x", "e"), ("f", "x"), ("x", "x"), ("z", "a")]  # z has no link
-    for given in (pairs, pd.DataFrame(pairs), np.array(pairs), iter(pairs)):
+    for given in (pairs, pd.DataFrame(pairs), np.array(pairs), iter(pairs), pd.Series(pairs)):
         labels = hingmf(data, 2, must_link=given, lam=1).labels
         assert labels.tolist() == [0] * 4 + [1] * 5 + [-1]
 

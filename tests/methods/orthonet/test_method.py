@@ -14,10 +14,11 @@ import mlc
 from mlc.datasets import clouds, planted
 from mlc.maths.means import printed_step
 from mlc.maths.merging import MEANS, merge
-from mlc.maths.networks import dense_network
+from mlc.maths.networks import dense_network, network_steps
 from mlc.methods.orthonet import orthonet
-from mlc.methods.orthonet.network import GraphPReLU, without_edges
+from mlc.methods.orthonet.network import GraphPReLU
 from mlc.methods.orthonet.training import WINDOW
+from mlc.types.predictor import Predictor
 
 BRIEF = {"tol": 0, "max_iter": 20}
 
@@ -213,5 +214,6 @@ def test_graph_convolutions_predict_a_new_node_as_one_without_edges():
     f, g = (
         dense_network([5, 4, 2], torch.Generator().manual_seed(0), a) for a in (edgeless, linked)
     )
-    assert torch.allclose(without_edges(g)(torch.eye(5)), f(torch.eye(5)))
+    exported = Predictor(5, network_steps(g), None, None).embed(np.eye(5))
+    assert np.allclose(exported, f(torch.eye(5)).detach(), atol=1e-6)
     assert not torch.allclose(g(torch.eye(5)), f(torch.eye(5)))
