@@ -19,7 +19,7 @@ from mlc.book import checks
 from mlc.book.choices import Choices
 from mlc.book.record import STORED, Record
 from mlc.book.slider import DPI, FRAME_INCHES, slider
-from mlc.book.verdicts import Verdict, erratum_anchor
+from mlc.book.verdicts import Verdict, claim_anchor, erratum_anchor
 from mlc.runner import as_text, export, markdown, run_grid
 from mlc.runner.exports import as_csv, processor
 from mlc.runner.keys import versions
@@ -70,9 +70,7 @@ class Chapter(Choices):
         self.runs.append(runs.assign(experiment=len(self.runs) + 1))
         if self.folder:
             write_text(self.folder / "runs.csv", as_csv(pd.concat(self.runs)))
-        failed = runs[runs["error"] != ""]
-        if self.custom:
-            failed = failed[failed["status"] != "refused"]
+        failed = runs[runs["status"].isin(["failed"] if self.custom else ["failed", "refused"])]
         self.failures += [f"{r.method} on {r.dataset}: {r.error}" for r in failed.itertuples()]
         return runs
 
@@ -152,7 +150,7 @@ class Chapter(Choices):
             display(Markdown(STORED_NOTE))
 
     def explore(
-        self, name: str, alt: str, draw: Callable[[Any, Axes], None], **parameter: Sequence[Any]
+        self, name: str, alt: str, draw: Callable[[Any, Axes], None], **parameter: Sequence[float]
     ) -> None:
         """Show `draw(value, ax)` for a few values of one parameter, and a slider for the others.
 
@@ -178,7 +176,7 @@ class Chapter(Choices):
         """
 
         def show(judge: Judge) -> None:
-            key = Verdict(paper, str(number), claim, {}, "").anchor
+            key = claim_anchor(paper, number)
             if not self.custom and not self.missing:
                 outcomes, ours, *others = judge()
                 variant = _passed(others[0] if others else {})

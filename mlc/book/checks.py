@@ -15,8 +15,6 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.figure import Figure
 
-from mlc.base.arrays import Array
-
 MIME = "text/x-mlc-check"
 #: A slider needs a running kernel, so it is neither stored nor compared.
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -79,10 +77,8 @@ def _drawn(ax: Axes) -> Iterator[tuple[str, Any]]:
 
 
 def _series_line(name: str, series: Any) -> str:
-    values: Array = np.asarray(series).ravel()
-    if values.dtype.kind not in "biuf":
-        return _line(name, 0, " ".join(map(str, values)))
-    values = values[np.isfinite(values)].astype(float)
+    values = np.asarray(series, dtype=float).ravel()
+    values = values[np.isfinite(values)]
     tolerance = max(LOOSE * np.abs(values).max(initial=0), ROUNDING)
     if len(values) > 2 * STRETCHES:
         parts = np.array_split(values, STRETCHES)

@@ -10,6 +10,7 @@ from mlc.base.errors import check_choice
 from mlc.contract import Data
 from mlc.dispatch import find, titled
 from mlc.runner.grid import as_pair, as_seeds
+from mlc.runner.summary import as_list
 
 Size = TypeVar("Size")
 
@@ -21,18 +22,10 @@ class Choices:
         check_choice("profile", profile, ["quick", "full"])
         self.profile = profile
         self.chosen = {name: value for name, value in parameters.items() if value is not None}
+        self.full = profile == "full"  # the papers' sizes and repeats
+        self.custom = bool(self.chosen)  # the reader chose methods, data, seeds or a grid
         self.missing: list[str] = []
         self.seeds_used: set[int] = set()
-
-    @property
-    def full(self) -> bool:
-        """Whether this run has the papers' sizes and repeats."""
-        return self.profile == "full"
-
-    @property
-    def custom(self) -> bool:
-        """Whether the reader chose methods, data, seeds or a grid."""
-        return bool(self.chosen)
 
     def load(self, *names: str, **options: Any) -> dict[str, Data]:
         """The data sets that can be had. It says which cannot; the full profile fails instead."""
@@ -54,7 +47,7 @@ class Choices:
         """The reader's `datasets`, or else these."""
         if "datasets" not in self.chosen:
             return self.load(*names, preset=preset)
-        return runner.load_sets(_listed(self.chosen["datasets"]), preset=preset)
+        return runner.load_sets(self.chosen["datasets"], preset=preset)
 
     def methods(self, rows: Mapping[str, Any] | Sequence[str]) -> dict[str, Any]:
         """The reader's `methods`, or else these rows, by title as `run_grid` takes them.
@@ -86,11 +79,7 @@ class Choices:
 
     def grid(self, name: str, quick: Sequence[Any], full: Sequence[Any] | None = None) -> list[Any]:
         """The reader's values of the parameter `name`, or else the profile's."""
-        return _listed(self.chosen.get(name, list(full if self.full and full else quick)))
-
-
-def _listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple | range) else [value]
+        return as_list(self.chosen.get(name, full if self.full and full else quick))
 
 
 def _row(spec: Any, book: Mapping[str, Any]) -> tuple[str | None, Any]:

@@ -5,6 +5,7 @@ import io
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from IPython.display import display
@@ -25,12 +26,7 @@ class Exercises:
 
         The fold is part of the output, because Jupyter opens its own whenever a cell is run.
         """
-        attempted = dict(solve.__globals__)
-        solve.__globals__.update(self.names)
-        try:
-            with redirect_stdout(io.StringIO()) as printed:
-                solve()
-        finally:
-            solve.__globals__.update(attempted)
+        with patch.dict(solve.__globals__, self.names), redirect_stdout(io.StringIO()) as printed:
+            solve()
         answer = printed.getvalue().rstrip()
         display({"text/html": FOLD.format(html.escape(answer)), "text/plain": answer}, raw=True)

@@ -1,7 +1,7 @@
 """What the papers print."""
 
 from collections.abc import Mapping
-from importlib.resources import files
+from pathlib import Path
 
 import pandas as pd
 
@@ -11,8 +11,7 @@ SCORES = {"purity": "purity", "nmi": "NMI", "ari": "ARI"}
 
 def published() -> pd.DataFrame:
     """The figures printed in the papers' tables, one row a method and data set."""
-    with (files("mlc.book") / "published.csv").open(encoding="utf-8") as file:
-        return pd.read_csv(file)
+    return pd.read_csv(Path(__file__).with_name("published.csv"))
 
 
 def beside(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

@@ -7,8 +7,8 @@ from typing import Any
 
 from mlc.base.files import write_text
 from mlc.book.verdicts import Verdict
+from mlc.runner.keys import PACKAGE
 
-PACKAGE = Path(__file__).parents[1]
 #: Inside an installed package; beside it in a clone.
 NOTEBOOKS = (
     PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent / "notebooks"

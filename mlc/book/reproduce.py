@@ -23,8 +23,6 @@ HEADLINES = {
     "06_table_two": ("table_two", "Table II of the OrthoNet paper"),
 }
 COMPUTED = "on Mfeat: seed 0 of this run, the mean of the full profile's seeds, and the paper"
-#: What stops a notebook: an error in a cell, or the death of its kernel.
-FAILURES = (papermill.PapermillExecutionError, RuntimeError)
 
 
 class ThisPython(AsyncKernelManager):
@@ -43,23 +41,6 @@ KERNEL: dict[str, Any] = {
     "kernel_manager_class": ThisPython,
     "config": Config(KernelManager={"transport_encryption": "auto"}),
 }
-
-
-def execute(notebook: Path, target: Path, parameters: Mapping[str, Any]) -> None:
-    """Run one notebook in this Python and this folder, and write the executed copy to `target`.
-
-    If it raises one of `FAILURES`, the copy holds all that ran until then.
-    """
-    target.parent.mkdir(parents=True, exist_ok=True)
-    failure = None
-    with atomic(target) as scratch:
-        try:
-            paths = _literal(notebook), _literal(scratch)
-            papermill.execute_notebook(*paths, dict(parameters), progress_bar=False, **KERNEL)
-        except FAILURES as error:
-            failure = error
-    if failure:
-        raise failure
 
 
 def reproduce(
@@ -83,11 +64,12 @@ def reproduce(
         )
     cache = os.environ.get("MLC_CACHE") or str(out.parent / "cache")
     values = {"profile": profile, "out_dir": str(out), **parameters}
-    before = _tables(out)
+    start = time.time()
+    out.mkdir(parents=True, exist_ok=True)
     resumes = parameters or profile != "quick"  # else it computes all that it shows as its own
     with TemporaryDirectory() as new, patch.dict(os.environ, MLC_CACHE=cache if resumes else new):
         failed = sum(_fails(path, out, names, values) for path, names in declared.items())
-    written = [file for file, when in _tables(out).items() if before.get(file) != when]
+    written = [file for file in sorted(out.glob("*/*.md")) if file.stat().st_mtime > start]
     _print_tables(out, written, custom=bool(parameters))
     print(f"Executed notebooks, tables and figures are in {out}")
     return failed
@@ -110,20 +92,23 @@ def _literal(path: Path) -> str:
 
 
 def _fails(path: Path, out: Path, declared: set[str], values: Mapping[str, Any]) -> bool:
-    """Run a notebook with the values that it declares, and print how it went."""
+    """Run a notebook in this Python and this folder, with the values that it declares.
+
+    It prints how that went. The executed copy in `out` holds all that ran, also after a failure.
+    """
     start, outcome = time.perf_counter(), "ok"
-    try:
-        execute(path, out / path.name, {k: v for k, v in values.items() if k in declared})
-    except papermill.PapermillExecutionError as error:
-        outcome = f"FAILED in cell {error.exec_count}: {error.evalue}"
-    except RuntimeError as error:  # its kernel died
-        outcome = f"FAILED: {error}. If memory ran out, use smaller sets or sparse methods."
+    parameters = {name: value for name, value in values.items() if name in declared}
+    with atomic(out / path.name) as copy:
+        try:
+            papermill.execute_notebook(
+                _literal(path), _literal(copy), parameters, progress_bar=False, **KERNEL
+            )
+        except papermill.PapermillExecutionError as error:
+            outcome = f"FAILED in cell {error.exec_count}: {error.evalue}"
+        except RuntimeError as error:  # its kernel died
+            outcome = f"FAILED: {error}. If memory ran out, use smaller sets or sparse methods."
     print(f"{path.stem:32} {time.perf_counter() - start:5.0f} s  {outcome}", flush=True)
     return outcome != "ok"
-
-
-def _tables(out: Path) -> dict[Path, int]:
-    return {file: file.stat().st_mtime_ns for file in sorted(out.glob("*/*.md"))}
 
 
 def _print_tables(out: Path, written: list[Path], *, custom: bool) -> None:

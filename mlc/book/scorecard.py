@@ -6,7 +6,7 @@ from operator import itemgetter
 import pandas as pd
 
 from mlc.book.record import Record
-from mlc.book.verdicts import VERDICTS, Verdict, erratum_anchor
+from mlc.book.verdicts import VERDICTS, Verdict, erratum_anchor, outcome_of, word_of
 
 PAPERS = {"orthonet": "OrthoNet", "hingmf": "HINGMF", "subspace": "Geodesic subspaces"}
 
@@ -14,8 +14,8 @@ PAPERS = {"orthonet": "OrthoNet", "hingmf": "HINGMF", "subspace": "Geodesic subs
 def tally(records: Mapping[str, Record]) -> pd.DataFrame:
     """How many of each paper's claims have each verdict."""
     counts = pd.DataFrame(0, pd.Index(PAPERS.values(), name="paper"), VERDICTS)
-    for _, verdict in _verdicts(records):
-        counts.loc[PAPERS[verdict.paper], verdict.word] += 1
+    for verdict, _ in _verdicts(records):
+        counts.loc[PAPERS[verdict.paper], word_of(verdict.checks)] += 1
     return counts
 
 
@@ -31,8 +31,8 @@ def tally_sentence(records: Mapping[str, Record]) -> str:
 def claims_table(records: Mapping[str, Record], paper: str) -> str:
     """A Markdown table of a paper's claims, each linked to the cell that judges it."""
     rows = [
-        [v.number, v.claim, f"**{v.outcome}**", v.evidence, _link(chapter, v.anchor)]
-        for chapter, v in _verdicts(records)
+        [v.number, v.claim, f"**{outcome_of(v.checks)}**", v.evidence, link]
+        for v, link in _verdicts(records)
         if v.paper == paper
     ]
     return _table(["", "claim", "verdict", "figures", "judged in"], rows)
@@ -48,9 +48,14 @@ def errata_table(records: Mapping[str, Record]) -> str:
     return _table(["paper", "place", "erratum", "shown in"], rows)
 
 
-def _verdicts(records: Mapping[str, Record]) -> list[tuple[str, Verdict]]:
-    found = [(name, v) for name, record in records.items() for v in record.verdicts.values()]
-    return sorted(found, key=lambda pair: _in_order(pair[1].number))
+def _verdicts(records: Mapping[str, Record]) -> list[tuple[Verdict, str]]:
+    """Each verdict with the link to its cell, in the order of the claims."""
+    found = [
+        (verdict, _link(chapter, anchor))
+        for chapter, record in records.items()
+        for anchor, verdict in record.verdicts.items()
+    ]
+    return sorted(found, key=lambda pair: _in_order(pair[0].number))
 
 
 def _in_order(number: str) -> tuple[int, str]:

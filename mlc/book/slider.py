@@ -12,16 +12,14 @@ FRAME_INCHES = (3, 2.4)
 DPI = 110
 
 
-def slider(title: str, values: Sequence[Any], draw: Callable[[Any, Axes], None]) -> Any:
+def slider(title: str, values: Sequence[float], draw: Callable[[Any, Axes], None]) -> Any:
     """A control over the range of `values`, above the frame that `draw(value, ax)` makes of it."""
-    style = {"description": title, "continuous_update": False}
+    low, high = min(values), max(values)
+    style = {"min": low, "max": high, "description": title, "continuous_update": False}
     if all(isinstance(value, int) for value in values):
-        control = ipywidgets.IntSlider(values[0], min=min(values), max=max(values), **style)
-    elif all(isinstance(value, int | float) for value in values):
-        low, high = min(values), max(values)
-        control = ipywidgets.FloatSlider(low, min=low, max=high, step=(high - low) / 100, **style)
+        control = ipywidgets.IntSlider(low, **style)
     else:
-        control = ipywidgets.SelectionSlider(options=values, **style)
+        control = ipywidgets.FloatSlider(low, step=(high - low) / 100, **style)
 
     def picture(value: Any) -> bytes:
         (figure, ax), png = plt.subplots(figsize=FRAME_INCHES), io.BytesIO()

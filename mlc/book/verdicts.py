@@ -15,9 +15,6 @@ class Verdict:
 
     Only `checks`, made in the paper's own setting, decide. `variant` has the same checks in our
     setting. `note` says what the verdict turns on: an open reading, or a rival that we mended.
-
-    >>> Verdict("orthonet", "8a", "It wins.", {"Mfeat": True, "Leaves": False}, "a tie").outcome
-    'partly (1 of 2 checks)'
     """
 
     paper: str
@@ -30,41 +27,26 @@ class Verdict:
     note: str = ""
 
     @property
-    def word(self) -> str:
-        """One of `VERDICTS`."""
-        return word_of(self.checks)
-
-    @property
-    def outcome(self) -> str:
-        """The word, with the count behind it."""
-        return _outcome(self.checks)
-
-    @property
-    def anchor(self) -> str:
-        """The target by which the scorecard links to this verdict's cell."""
-        return f"claim-{self.paper}-{self.number}"
-
-    @property
     def evidence(self) -> str:
         """Our figure and the paper's, our variant's outcome, and the note."""
         parts = {
             "Ours:": self.ours,
             "The paper:": self.theirs,
-            "In our setting, which does not count:": self.variant and _outcome(self.variant),
+            "In our setting, which does not count:": self.variant and outcome_of(self.variant),
             "**Note:**": self.note,
         }
         return " ".join(f"{lead} {text.rstrip('.')}." for lead, text in parts.items() if text)
 
     def markdown(self) -> str:
         """The verdict as a chapter shows it, naming the checks that did not pass."""
-        text = f"**Claim {self.number}: {self.outcome}.** *{self.claim}* {self.evidence}"
+        text = f"**Claim {self.number}: {outcome_of(self.checks)}.** *{self.claim}* {self.evidence}"
         if failed := [name for name, passed in self.checks.items() if not passed]:
             text += f" Not passed: {'; '.join(failed)}."
-        return f'<a id="{self.anchor}"></a>{text}'
+        return f'<a id="{claim_anchor(self.paper, self.number)}"></a>{text}'
 
 
 def word_of(checks: Mapping[str, bool]) -> str:
-    """A claim holds if all checks pass, and partly if at least half do."""
+    """One of `VERDICTS`: a claim holds if all checks pass, and partly if at least half do."""
     if not checks:
         return "cannot be tested"
     if all(checks.values()):
@@ -72,9 +54,19 @@ def word_of(checks: Mapping[str, bool]) -> str:
     return "partly" if 2 * sum(checks.values()) >= len(checks) else "fails"
 
 
-def _outcome(checks: Mapping[str, bool]) -> str:
+def outcome_of(checks: Mapping[str, bool]) -> str:
+    """The word, with the count behind it.
+
+    >>> outcome_of({"Mfeat": True, "Leaves": False})
+    'partly (1 of 2 checks)'
+    """
     count = f" ({sum(checks.values())} of {len(checks)} check{'s' * (len(checks) > 1)})"
     return word_of(checks) + count * bool(checks)
+
+
+def claim_anchor(paper: str, number: int | str) -> str:
+    """The target by which the scorecard links to a verdict's cell, and its key in a record."""
+    return f"claim-{paper}-{number}"
 
 
 def erratum_anchor(paper: str, place: str) -> str:

@@ -41,9 +41,9 @@ _ONE_AT_A_TIME = threading.RLock()
 
 def run_cell(
     data: Data,
+    seed: int,
     method: AnyMethod,
     options: dict[str, Any],
-    seed: int,
     share: bool = False,
     measure: Measure | None = None,
 ) -> dict[str, Any]:
@@ -55,18 +55,20 @@ def run_cell(
         warnings.simplefilter("ignore")
         try:
             function, options = resolve(method), dict(options)
-            n_clusters = options.pop("n_clusters") if "n_clusters" in options else _count(data)
+            classes = set() if data.labels is None else set(data.labels[data.labels >= 0])
+            if "n_clusters" not in options:
+                options["n_clusters"] = len(classes) or cluster(data).n_clusters
             data = data.take(np.random.default_rng(0 if share else seed).permutation(data.n_nodes))
             for category in (DataWarning, *DOUBTS):
                 warnings.simplefilter("always", category)
             start = time.process_time()
             with sharing(share) as saved:
-                result = function(without_classes(data), n_clusters, seed=seed, **options)
+                result = function(without_classes(data), seed=seed, **options)
             seconds = time.process_time() - start + sum(saved)
             found = {"clusters": result.n_clusters, "seconds": seconds, **_remarks(caught)}
             if measure:  # as the cache would give it back
                 found |= json.loads(json.dumps(measure(data, result), default=lambda v: v.tolist()))
-            if not _has_classes(data):
+            if not classes:
                 return found | {"modularity": _modularity(data, result.labels)}
             return found | scores(data.labels, result.labels)
         except (Exception, SystemExit) as error:  # one cell's failure must not stop the others
@@ -92,17 +94,6 @@ def _alone_on_one_thread(method: AnyMethod) -> Iterator[None]:
                 torch.optim.Adam([torch.zeros(1)])
         stack.enter_context(threadpool_limits(1))
         yield
-
-
-def _has_classes(data: Data) -> bool:
-    return data.labels is not None and bool((data.labels >= 0).any())
-
-
-def _count(data: Data) -> int:
-    """The number of classes; for a set without any, of the clusters that "auto" finds."""
-    if data.labels is None or not _has_classes(data):
-        return cluster(data).n_clusters
-    return len(np.unique(data.labels[data.labels >= 0]))
 
 
 def _remarks(caught: Sequence[warnings.WarningMessage]) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from mlc.contract import Data
 from mlc.dispatch import AnyMethod, find, titled
 from mlc.plain import name_of
 from mlc.runner import keys
-from mlc.runner.cell import RESULTS, Measure
+from mlc.runner.cell import RESULTS, Measure, run_cell
 from mlc.runner.recipe import Recipe
 from mlc.runner.workers import Cell, Finished, in_process, on_cluster, on_cores
 from mlc.types import Multilayer, Star
@@ -77,11 +77,12 @@ def run_grid(
         method, options = as_pair(spec)
         shown = {k: v if isinstance(v, Hashable) else str(v) for k, v in point.items()}
         about = {"method": title, **shown, "options": _in_words(options)}
-        variants.append((about, Recipe(find(method), {**options, **point}, measure)))
+        call = {"method": find(method), "options": {**options, **point}, "measure": measure}
+        variants.append((about, Recipe(run_cell, **call, share=share)))
     rows: list[dict[str, Any]] = []
     cells: dict[int, Cell] = {}
     for name, (about, recipe), seed in product(datasets, variants, seeds):
-        cells[len(rows)] = Cell(len(rows), datasets[name], recipe, seed, share)
+        cells[len(rows)] = Cell(len(rows), datasets[name], recipe, seed)
         rows.append({"dataset": name, **about, "seed": seed})
 
     files = _cache_files(cells.values(), cache or os.environ.get("MLC_CACHE"))
@@ -89,7 +90,7 @@ def run_grid(
         if file.exists():
             rows[row] |= json.loads(file.read_text(encoding="utf-8"))
             del cells[row]
-    finished = _run(cells.values(), n_jobs, scheduler or os.environ.get("MLC_SCHEDULER"))
+    finished = _run(cells.values(), share, n_jobs, scheduler or os.environ.get("MLC_SCHEDULER"))
     for row, outcome, code in progress_bar(finished, "runs", total=len(cells), show=progress):
         rows[row] |= outcome
         if row in files and not outcome["error"] and code == keys.LOADED_CODE:
@@ -120,9 +121,11 @@ def _in_words(options: Mapping[str, Any]) -> str:
     return ", ".join(words) or "defaults"
 
 
-def _run(cells: Collection[Cell], n_jobs: int, scheduler: str | None) -> Iterator[Finished]:
+def _run(
+    cells: Collection[Cell], share: bool, n_jobs: int, scheduler: str | None
+) -> Iterator[Finished]:
     """The seeds of one row that share their steps stay together, on one worker."""
-    groups = groupby(cells, lambda cell: (cell.data, cell.recipe) if cell.share else cell.row)
+    groups = groupby(cells, lambda cell: (cell.data, cell.recipe) if share else cell.row)
     batches = [list(batch) for _, batch in groups]
     if not batches or n_jobs == 1 and not scheduler:
         return in_process(batches)
@@ -163,7 +166,7 @@ def _cache_files(cells: Collection[Cell], folder: str | os.PathLike[str] | None)
         return {}
     sets = {data: content_key(vars(data)) for data in {cell.data for cell in cells}}
     return {
-        row: Path(folder, joblib.hash([keys.LOADED_CODE, sets[data], call, seed, share]) + ".json")
-        for row, data, recipe, seed, share in cells
-        if (call := keys.call_key([recipe.function, recipe.options, recipe.measure]))
+        row: Path(folder, joblib.hash([keys.LOADED_CODE, sets[data], call, seed]) + ".json")
+        for row, data, recipe, seed in cells
+        if (call := keys.call_key(recipe.keywords))
     }

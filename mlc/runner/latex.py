@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from mlc.runner.summary import DIRECTION, Mean
@@ -69,14 +70,13 @@ def _alignment(column: pd.Series) -> str:
     return "r" if any(NUMBER.fullmatch(text.partition(" ")[0]) for text in column) else "l"
 
 
-def _best(cells: pd.DataFrame) -> set[tuple[int, int]]:
+def _best(cells: pd.DataFrame) -> set[tuple[int, ...]]:
     """The places of the means that no other of the same score and set beats, as printed."""
-    rivals: dict[Any, dict[tuple[int, int], float]] = defaultdict(dict)
-    for i, row in enumerate(cells.to_numpy(dtype=object)):
-        for j, cell in enumerate(row):
-            if isinstance(cell, Mean) and cell.column in DIRECTION and pd.notna(cell.mean):
-                sets = frozenset(cell.runs.get("dataset", ()))
-                rivals[cell.column, sets][i, j] = DIRECTION[cell.column] * float(cell.split()[0])
+    rivals: dict[Any, dict[tuple[int, ...], float]] = defaultdict(dict)
+    for place, cell in np.ndenumerate(cells.to_numpy(dtype=object)):
+        if isinstance(cell, Mean) and cell.column in DIRECTION and pd.notna(cell.mean):
+            sets = frozenset(cell.runs.get("dataset", ()))
+            rivals[cell.column, sets][place] = DIRECTION[cell.column] * float(cell.split()[0])
     return {
         place
         for means in rivals.values()

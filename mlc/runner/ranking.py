@@ -1,5 +1,6 @@
 """Which method is better across data sets: mean ranks, wins and losses, and a paired test."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from math import ceil, log2
@@ -12,7 +13,7 @@ from scipy.stats import false_discovery_control, wilcoxon
 from mlc.base.advice import listed
 from mlc.base.errors import InputError, check_choice
 from mlc.runner.summary import DIRECTION, settings
-from mlc.runner.tables import exact, markdown
+from mlc.runner.tables import exact
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -46,10 +47,6 @@ class Ranking:
     def __repr__(self) -> str:
         tables = [table.to_string(float_format="%.3f") for table in (self.table, self.pairs)]
         return "\n\n".join([*tables, "\n".join(self.notes)])
-
-    def _repr_markdown_(self) -> str:
-        notes = pd.DataFrame({"notes": self.notes})
-        return "\n".join(map(markdown, [self.table, self.pairs, notes]))
 
 
 def rank(
@@ -127,21 +124,17 @@ def _pairs(merits: pd.DataFrame, alpha: float, digits: int) -> pd.DataFrame:
     return pairs.assign(differ=pairs["p"] <= alpha)
 
 
-def _too_few(runs: pd.DataFrame, n: int, unit: str, alpha: float) -> list[str]:
-    notes = []
+def _too_few(runs: pd.DataFrame, n: int, unit: str, alpha: float) -> Iterator[str]:
     needed = ceil(log2(2 / alpha))  # n wins of n have the two-sided p = 2 / 2ⁿ
     if n < needed:
-        notes.append(
+        yield (
             f"Too few {unit}s to tell: with {n}, even a method that always wins cannot pass the "
             f"test. It takes at least {needed}."
         )
     if unit == "seed":
-        notes.append("Too few sets to tell how the methods compare on any data but this one set.")
+        yield "Too few sets to tell how the methods compare on any data but this one set."
     elif (seeds := runs.groupby(["dataset", "method"]).size().min()) < FEW_SEEDS:
-        notes.append(
-            f"Too few seeds to tell a win from luck: use at least {FEW_SEEDS}, not {seeds}."
-        )
-    return notes
+        yield f"Too few seeds to tell a win from luck: use at least {FEW_SEEDS}, not {seeds}."
 
 
 def _left_out(runs: pd.DataFrame, scored: pd.Series, means: pd.DataFrame, unit: str) -> list[str]:

@@ -12,9 +12,7 @@ from typing import Any
 import cloudpickle
 
 from mlc.base.errors import InputError
-from mlc.contract import Method
 from mlc.plain import name_of
-from mlc.runner.cell import Measure
 from mlc.runner.keys import PACKAGE
 
 #: Code in these folders is not the user's own, and a worker has it too.
@@ -22,36 +20,33 @@ INSTALLED = {"site-packages", "dist-packages"}
 NOT_OWN = [PACKAGE.resolve(), Path(sysconfig.get_path("stdlib")).resolve()]
 
 
-class Recipe:
-    """What a run calls. The user's own code travels whole, with all that it refers to.
+class Recipe(partial[dict[str, Any]]):
+    """`run_cell` with all but the data and the seed. The user's own code travels whole with it.
 
     So a worker needs no copy of the user's files, and never runs one that it imported earlier.
     """
 
-    def __init__(self, function: Method, options: dict[str, Any], measure: Measure | None) -> None:
-        self.function, self.options, self.measure = function, options, measure
-
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpacked, (self.packed,)
+        return pickle.loads, (self.packed,)
 
     @cached_property
     def packed(self) -> bytes:
-        """The bytes that a worker gets."""
+        """The bytes that a worker gets: a plain partial function."""
         with ExitStack() as stack:
             for module in self._own_modules():  # cloudpickle would otherwise only name them
                 cloudpickle.register_pickle_by_value(module)
                 stack.callback(cloudpickle.unregister_pickle_by_value, module)
             try:
-                return cloudpickle.dumps((self.function, self.options, self.measure))
+                return cloudpickle.dumps(partial(self.func, **self.keywords))
             except (TypeError, ValueError, pickle.PicklingError) as error:
                 raise InputError(
-                    f"{name_of(self.function)} cannot be sent to a worker ({error}); make that "
-                    "object inside the function, or pass n_jobs=1."
+                    f"{name_of(self.keywords['method'])} cannot be sent to a worker ({error}); "
+                    "make that object inside the function, or pass n_jobs=1."
                 ) from None
 
     def _own_modules(self) -> set[ModuleType]:
         """Those loaded from the working directory, or from beside the recipe's functions."""
-        values = [self.function, self.measure, *self.options.values()]
+        values = [*self.keywords.values(), *self.keywords["options"].values()]
         functions = [value.func if isinstance(value, partial) else value for value in values]
         homes = [_own_file(sys.modules.get(getattr(f, "__module__", ""))) for f in functions]
         folders = {Path.cwd(), *(file.parent for file in homes if file)}
@@ -60,10 +55,6 @@ class Recipe:
             for name, module in list(sys.modules.items())
             if (file := _own_file(module)) and module.__name__ == name and folders & {*file.parents}
         }
-
-
-def _unpacked(packed: bytes) -> Recipe:
-    return Recipe(*cloudpickle.loads(packed))
 
 
 def _own_file(module: object) -> Path | None:

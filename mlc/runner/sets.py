@@ -9,6 +9,7 @@ from mlc import datasets
 from mlc.base.errors import InputError
 from mlc.contract import Data
 from mlc.formats import read
+from mlc.runner.summary import as_list
 
 
 def load_sets(
@@ -24,9 +25,8 @@ def load_sets(
     >>> load_sets(["mfeat"])
     {'mfeat': Multilayer(2000 nodes, 6 layers, 649 features)}
     """
-    listed = [entries] if isinstance(entries, str | os.PathLike | Mapping) else list(entries)
     sets: dict[str, Data] = {}
-    for entry in listed:
+    for entry in as_list(entries):
         if isinstance(entry, Mapping) and not {"source", "data"} & set(entry):
             found = {str(title): _load(value, preset)[1] for title, value in entry.items()}
         else:

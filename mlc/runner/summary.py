@@ -1,11 +1,11 @@
 """From a row a run to a row a setting: means and spreads over the seeds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_hashable
+from pandas.api.types import is_hashable, is_list_like
 
 from mlc.base.errors import InputError
 from mlc.runner.cell import RESULTS, SCORES
@@ -53,7 +53,7 @@ def summarize(
     >>> summarize(runs, ["nmi"], by=["method"], digits=2)["nmi"].tolist()
     ['0.60 ± 0.14']
     """
-    columns, by = _listed(columns), _listed(by)
+    columns, by = as_list(columns), as_list(by)
     if unknown := [name for name in [*columns, *by] if name not in runs]:
         raise InputError(f"The runs have no column {unknown[0]!r}; they have {list(runs)}.")
     if "modularity" in runs and runs["modularity"].notna().any() and set(columns) & set(SCORES):
@@ -94,8 +94,9 @@ def settings(runs: pd.DataFrame, by: Sequence[str], measured: Sequence[str] = ()
     return by
 
 
-def _listed(names: Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+def as_list(values: Any) -> list[Any]:
+    """Several values, or a single one, as a list. A mapping is a single one."""
+    return list(values) if is_list_like(values) and not isinstance(values, Mapping) else [values]
 
 
 def _error(runs: pd.DataFrame) -> str:
@@ -117,7 +118,7 @@ def _mean(runs: pd.DataFrame, column: str, digits: int) -> Mean:
     if column == "clusters" and values.nunique() == 1:
         return _cell(f"{mean:g}", runs, column, mean=mean, sd=sd)
     mark = ", ".join(word for word in ("collapsed", "unconverged") if word in statuses)
-    text = fixed(mean, digits) + (f" ± {fixed(sd, digits)}" if len(values) > 1 else "")
+    text = f"{mean:z.{digits}f}" + (f" ± {sd:.{digits}f}" if len(values) > 1 else "")
     return _cell(f"{text} ({mark})" if mark else text, runs, column, mean=mean, sd=sd, mark=mark)
 
 
@@ -125,8 +126,3 @@ def _cell(text: str, runs: pd.DataFrame, column: str, **behind: Any) -> Mean:
     cell = Mean(text)
     vars(cell).update(behind, runs=runs, column=column)
     return cell
-
-
-def fixed(value: float, digits: int) -> str:
-    """A measurement with that many decimals, and no sign on zero."""
-    return f"{value:z.{digits}f}"

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from mlc.runner.summary import Mean, fixed
+from mlc.runner.summary import Mean
 
 MARKDOWN_SPECIAL = re.compile(r"([\\`*|<>$\[\]&]|(?<!\w)_|_(?!\w))")
 
@@ -84,4 +84,4 @@ def exact(value: Any) -> str:
 
 
 def _rounded(value: Any, digits: int) -> str:
-    return fixed(value, digits) if isinstance(value, float) and pd.notna(value) else exact(value)
+    return f"{value:z.{digits}f}" if isinstance(value, float) and pd.notna(value) else exact(value)

@@ -15,7 +15,7 @@ from mlc.base.errors import InputError
 from mlc.base.sharing import KEPT
 from mlc.contract import Data
 from mlc.runner import keys
-from mlc.runner.cell import failure, run_cell
+from mlc.runner.cell import failure
 from mlc.runner.recipe import Recipe
 
 #: A row, its outcome, and the key of the code that the worker ran.
@@ -34,7 +34,6 @@ class Cell(NamedTuple):
     data: Data
     recipe: Recipe
     seed: int
-    share: bool
 
 
 def in_process(batches: Sequence[list[Cell]]) -> Iterator[Finished]:
@@ -110,6 +109,4 @@ def _work_on(batch: list[Cell]) -> list[Finished]:
 
 
 def _work(cell: Cell) -> Finished:
-    row, data, recipe, seed, share = cell
-    outcome = run_cell(data, recipe.function, recipe.options, seed, share, recipe.measure)
-    return row, outcome, keys.LOADED_CODE
+    return cell.row, cell.recipe(cell.data, cell.seed), keys.LOADED_CODE

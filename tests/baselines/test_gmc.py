@@ -50,7 +50,7 @@ def test_the_published_scores_are_reproduced(name):
     from mlc.book import published
 
     paper = published().query("table == 'II' and method == 'gmc' and dataset == @name").iloc[0]
-    ours = run_cell(load(name), gmc, {}, 0)
+    ours = run_cell(load(name), 0, gmc, {})
     for mine, theirs in [("accuracy", "purity"), ("nmi", "nmi"), ("ari", "ari")]:
         assert ours[mine] == pytest.approx(paper[theirs], abs=0.005)
 

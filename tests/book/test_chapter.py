@@ -5,7 +5,7 @@ import pytest
 from mlc import InputError
 from mlc.book import chapter as module
 from mlc.book.choices import Choices
-from mlc.book.verdicts import Verdict
+from mlc.book.verdicts import Verdict, word_of
 from mlc.dispatch import METHODS
 
 
@@ -82,14 +82,14 @@ def test_a_readers_run_has_only_the_asides_that_take_one_of_its_parameters(run):
 )
 def test_the_word_follows_the_share_of_checks_passed(passed, count, word):
     outcomes = {str(i): i < passed for i in range(count)}
-    assert Verdict("orthonet", "1", "", outcomes, "").word == word
+    assert word_of(outcomes) == word
 
 
 def test_our_variant_and_a_note_stand_beside_a_verdict_and_do_not_move_it():
     verdict = Verdict(
         "hingmf", "5", "", {"a": False}, "low", variant={"a": True}, note="It is open"
     )
-    assert verdict.word == "fails"
+    assert "Claim 5: fails" in verdict.markdown()
     assert "does not count: holds (1 of 1 check)" in verdict.evidence
     assert "It is open." in verdict.evidence
 

@@ -8,7 +8,7 @@ import pytest
 
 import mlc
 from mlc.datasets import planted
-from mlc.runner import cacheable, keys, run_grid, workers
+from mlc.runner import cacheable, grid, keys, run_grid
 
 SETS = {"hard": planted(120, 3, inside=[0.4, 0.3])}
 MODULE = """
@@ -28,9 +28,14 @@ def stripes(data, n_clusters, *, seed, kind="a"):
 @pytest.fixture
 def ran(tmp_path, monkeypatch):
     """The seeds of the cells that were run, and not taken from a cache that starts empty."""
-    seeds, run_cell = [], workers.run_cell
+    seeds, run_cell = [], grid.run_cell
     monkeypatch.setenv("MLC_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(workers, "run_cell", lambda *job: seeds.append(job[3]) or run_cell(*job))
+
+    def counted(data, seed, **recipe):
+        seeds.append(seed)
+        return run_cell(data, seed, **recipe)
+
+    monkeypatch.setattr(grid, "run_cell", counted)
     return seeds
 
 
