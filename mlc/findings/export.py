@@ -12,9 +12,9 @@ import scipy.sparse as sp
 
 from mlc.base.errors import InputError
 from mlc.base.files import atomic
-from mlc.contract import Data
+from mlc.contract import Data, check_data
 from mlc.findings.attributes import known_attributes
-from mlc.findings.partition import check_data, clusters_of
+from mlc.findings.partition import clusters_of
 from mlc.types import Clustering, Star
 
 if TYPE_CHECKING:

@@ -10,16 +10,10 @@ import scipy.sparse as sp
 from mlc.base.advice import listed
 from mlc.base.arrays import Array, Sparse
 from mlc.base.errors import InputError
-from mlc.contract import Data
+from mlc.contract import Data, check_data
 from mlc.types import Clustering, Multilayer, Star
 from mlc.types.ids import rows_for
 from mlc.types.nodes import as_labels
-
-
-def check_data(data: object) -> None:
-    """Refuse what is not a `Multilayer` or a `Star`."""
-    if not isinstance(data, Multilayer | Star):
-        raise InputError(f"data is a {type(data).__name__}; pass a Multilayer or a Star first.")
 
 
 def as_graph(data: Data) -> Multilayer:
