@@ -3,11 +3,9 @@
 import importlib
 import sys
 from collections.abc import Callable, Mapping
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from mlc.base.advice import Message
 from mlc.base.errors import InputError
 from mlc.baselines.csnmf import csnmf
 from mlc.baselines.gmc import gmc
@@ -99,7 +97,7 @@ def find(method: AnyMethod) -> Callable[..., Any]:
     if isinstance(method, str) and ":" in method:
         return _imported(method)
     choices = f"one of {', '.join(map(repr, METHODS))}, or your own as 'module:function'"
-    raise InputError(Message({"method": method}, f" is not known; choose {choices}."))
+    raise InputError({"method": method}, f" is not known; choose {choices}.")
 
 
 def titled(methods: Any) -> dict[str, Any]:
@@ -138,10 +136,7 @@ def _imported(method: str) -> Callable[..., Any]:
     origin, own = Path(getattr(found, "__file__", None) or module), folder / f"{module}.py"
     if own.is_file() and origin.resolve() != own.resolve():
         raise InputError(f"{method}: the name {module} is taken by {origin}; rename your file.")
-    try:
-        function = attrgetter(name)(found)
-    except AttributeError:
-        function = None
+    function = getattr(found, name, None)
     if not callable(function):
         raise InputError(f"{method}: {origin} has no function {name!r}; check its spelling.")
     return function

@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mlc.base.arrays import Array
+from mlc.base.arrays import Array, split_columns
 from mlc.base.errors import InputError, check_choice, warn
 from mlc.contract import Data
 from mlc.dispatch import AnyMethod, cluster
@@ -116,10 +116,8 @@ class MultilayerClustering(ClusterMixin, BaseEstimator):
         sizes = [X.shape[1]] if self.view_sizes is None else list(self.view_sizes)
         if sum(sizes) != X.shape[1] or min(sizes) < 1:
             raise InputError(f"view_sizes={sizes} must split the {X.shape[1]} columns of X.")
-        ends = np.cumsum([0, *sizes])
         columns = X.reset_index(drop=True).iloc if is_table else X  # rows may share an id
-        views = [columns[:, a:b] for a, b in zip(ends, ends[1:], strict=False)]
-        return Multilayer.from_views(views, self.n_neighbors)
+        return Multilayer.from_views(split_columns(columns, sizes), self.n_neighbors)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -19,26 +19,21 @@ def as_keywords(options: Keywords) -> str:
 class Message(str):
     """Text with options in it. It reads as Python; the command line spells them as flags.
 
-    >>> message = Message("Is it a header? If not, pass ", {"header": False}, ".")
-    >>> message, message.advice
-    ('Is it a header? If not, pass header=False.', [{'header': False}])
+    >>> Message("Is it a header? If not, pass ", {"header": False}, ".")
+    'Is it a header? If not, pass header=False.'
     """
 
     parts: list[str | Keywords]
 
     def __new__(cls, *parts: str | Keywords) -> Self:
         flat = [piece for part in parts for piece in getattr(part, "parts", [part])]
-        message = super().__new__(cls, _joined(flat, as_keywords))
+        message = super().__new__(cls, spelled(flat, as_keywords))
         message.parts = flat
         return message
 
-    @property
-    def advice(self) -> list[Keywords]:
-        """Each set of options that the text names."""
-        return [part for part in self.parts if not isinstance(part, str)]
 
-
-def _joined(parts: Iterable[str | Keywords], spell: Callable[[Keywords], str]) -> str:
+def spelled(parts: Iterable[str | Keywords], spell: Callable[[Keywords], str]) -> str:
+    """The text of a message's parts, with its options written by `spell`."""
     return "".join(part if isinstance(part, str) else spell(part) for part in parts)
 
 
@@ -47,11 +42,6 @@ def message_of(said: object) -> Message:
     if isinstance(said, BaseException) and len(said.args) == 1:
         said = said.args[0]
     return said if isinstance(said, Message) else Message(str(said))
-
-
-def spelled(said: object, spell: Callable[[Keywords], str]) -> str:
-    """A note, an error or a warning, with its options written by `spell`."""
-    return _joined(message_of(said).parts, spell)
 
 
 def either(readings: Mapping[str, Keywords]) -> Message:

@@ -20,9 +20,7 @@ def as_matrix(matrix: Any, what: str, *, copy: bool = True) -> Matrix:
     Without `copy`, a dense float64 array is passed on as it is.
     """
     try:
-        if not sp.issparse(matrix):
-            matrix = np.asarray(matrix)
-        if matrix.dtype.kind == "c":
+        if np.iscomplexobj(matrix):
             raise TypeError("the entries are complex")
         if not sp.issparse(matrix):
             out = np.array(matrix, dtype=np.float64, copy=copy or None)
@@ -73,6 +71,11 @@ def side_by_side(matrices: Sequence[Matrix]) -> Matrix:
     if any(sp.issparse(X) for X in matrices):
         return as_csr(sp.hstack([sp.csr_array(X) for X in matrices], format="csr"))
     return matrices[0] if len(matrices) == 1 else np.hstack(matrices)
+
+
+def split_columns(X: Matrix, widths: Sequence[int]) -> list[Matrix]:
+    """The inverse of `side_by_side`."""
+    return [X[:, end - width : end] for width, end in zip(widths, np.cumsum(widths), strict=True)]
 
 
 def reciprocal(values: Array) -> Array:

@@ -7,11 +7,14 @@ import warnings
 from collections.abc import Collection
 from itertools import takewhile
 
-from mlc.base.advice import Message
+from mlc.base.advice import Keywords, Message
 
 
 class InputError(ValueError):
     """The data or an argument cannot be used. The message names the cause and the way out."""
+
+    def __init__(self, *parts: str | Keywords) -> None:
+        super().__init__(Message(*parts))
 
 
 class DataWarning(UserWarning):
@@ -38,7 +41,7 @@ def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     """Refuse an argument that is not one of `choices`."""
     if value not in list(choices):
         listed = ", ".join(map(repr, choices))
-        raise InputError(Message({name: value}, f" is not known; choose one of {listed}."))
+        raise InputError({name: value}, f" is not known; choose one of {listed}.")
 
 
 def check_count(name: str, value: object, low: int = 1, high: float = float("inf")) -> int:
@@ -46,9 +49,7 @@ def check_count(name: str, value: object, low: int = 1, high: float = float("inf
     whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
     if not whole or not low <= int(value) <= high:  # type: ignore[call-overload]
         span = f"from {low} to {high}" if high < float("inf") else f"of at least {low}"
-        raise InputError(
-            Message({name: value}, f" is impossible here; pass a whole number {span}.")
-        )
+        raise InputError({name: value}, f" is impossible here; pass a whole number {span}.")
     return int(value)  # type: ignore[call-overload]
 
 
@@ -57,4 +58,4 @@ def check_positive(name: str, value: object, *, zero: bool = False) -> None:
     number = float(value) if isinstance(value, numbers.Real) else float("nan")
     if not (0 < number < float("inf") or (zero and number == 0)):
         least = "of at least 0" if zero else "above 0"
-        raise InputError(Message({name: value}, f" is impossible; pass a finite number {least}."))
+        raise InputError({name: value}, f" is impossible; pass a finite number {least}.")

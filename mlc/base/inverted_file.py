@@ -80,6 +80,7 @@ class _Cells:
         k, width = best.rows.shape[1], self.X.shape[1]
         home, offsets = self.of_row[queries], self.offsets[queries]
         homes, home_rank = np.unique(home, return_inverse=True)
+        offers = []
         for cell in np.flatnonzero(visits.any(axis=1)):
             start, stop = self.starts[cell : cell + 2]
             Y, visitors = self.offsets[start:stop], np.flatnonzero(visits[cell])
@@ -98,8 +99,8 @@ class _Cells:
                     bar = (squares - best.squares[who, -1]) / 2
                 hits = np.flatnonzero(scores >= bar[:, None])
                 line, place = np.divmod(hits, stop - start)
-                best.offer(who[line], start + place, squares[line] - 2 * scores.ravel()[hits])
-        best.settle()
+                offers.append((who[line], start + place, squares[line] - 2 * scores.ravel()[hits]))
+        best.choose(offers)
 
 
 class _Best:
@@ -108,17 +109,13 @@ class _Best:
     def __init__(self, n: int, k: int) -> None:
         self.rows = np.full((n, k), -1)
         self.squares = np.full((n, k), np.inf, dtype=np.float32)
-        self._offers: list[tuple[Array, Array, Array]] = []
 
-    def offer(self, queries: Array, rows: Array, squares: Array) -> None:
-        self._offers.append((queries, rows, squares))
-
-    def settle(self) -> None:
-        """Keep the best of what was held and what has been offered since."""
+    def choose(self, offers: list[tuple[Array, Array, Array]]) -> None:
+        """Keep the best of what is held and of these queries, rows and squared distances."""
         n, k = self.rows.shape
-        self.offer(np.arange(n * k) // k, self.rows.ravel(), self.squares.ravel())
-        queries, rows, squares = map(np.concatenate, zip(*self._offers, strict=True))
-        self._offers, squares = [], np.abs(squares)
+        held = np.arange(n * k) // k, self.rows.ravel(), self.squares.ravel()
+        queries, rows, squares = map(np.concatenate, zip(*offers, held, strict=True))
+        squares = np.abs(squares)
         # The bits of positive floats sort as their values do, so one key orders by both.
         order = np.argsort(queries << 32 | squares.view(np.int32))
         kept = order[np.searchsorted(queries[order], np.arange(n))[:, None] + np.arange(k)]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import mlc
-from mlc.cli.reading import add_reading, names
+from mlc.cli.reading import names, reading_flags
 
 WORDS = {"true": True, "false": False, "none": None}
 TEXT_SUFFIXES = ["", ".csv", ".tsv", ".txt"]
@@ -26,25 +26,32 @@ class Parser(argparse.ArgumentParser):
 
 def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     """The command and its flags; on bad usage, one line and exit status 2."""
-    top = _parser()
+    top = Parser(prog="mlc", description="Cluster multilayer graphs.")
+    top.add_argument("--version", action="version", version=f"mlc {mlc.__version__}")
+    _add_commands(top.add_subparsers(dest="command", required=True))
     args = top.parse_args(argv)
     if getattr(args, "reruns", None) is not None and not args.report:
         top.error("--reruns is for the report, so add --report DIR")
     return args
 
 
-def _parser() -> Parser:
-    """The parser of `mlc` and its commands."""
-    top = Parser(prog="mlc", description="Cluster multilayer graphs.")
-    top.add_argument("--version", action="version", version=f"mlc {mlc.__version__}")
-    commands = top.add_subparsers(dest="command", required=True)
+def _add_commands(commands: Any) -> None:
+    def command(name: str, summary: str, *shared: argparse.ArgumentParser) -> Any:
+        """Make a command that has the `shared` flags; return the way to add its own."""
+        return commands.add_parser(
+            name, help=summary, description=summary, parents=shared
+        ).add_argument
 
-    def command(name: str, summary: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=summary, description=summary)
+    reading, running, counting = reading_flags(), Parser(add_help=False), Parser(add_help=False)
+    counting.add_argument("-k", "--n-clusters", type=int, metavar="K",
+                          help="by default the method auto chooses")  # fmt: skip
+    running.add_argument("--seed", type=int, default=0, metavar="N", help="by default 0")
+    running.add_argument("--exact-ids", action="store_true",
+                         help="put no ' before an id that looks like a formula")  # fmt: skip
+    running.add_argument("-q", "--quiet", action="store_true",
+                         help="print no summary or progress, only warnings")  # fmt: skip
 
-    cluster = command("cluster", "Print each node's cluster as CSV.")
-    _add_running(cluster)
-    add = cluster.add_argument
+    add = command("cluster", "Print each node's cluster as CSV.", counting, running, reading)
     add("-o", "--output", type=partial(_output, graphs=True), metavar="FILE",
         help="write the table (.csv, .tsv, .xlsx) or the graph (.graphml, .gexf) here")  # fmt: skip
     add("-m", "--method", default="auto", metavar="NAME",
@@ -56,40 +63,29 @@ def _parser() -> Parser:
     add("--save", type=Path, metavar="FILE", help="also save the whole result, for mlc.load")
     add("--report", type=Path, metavar="DIR", help="also leave a page of findings here")
     add("--reruns", type=_reruns, metavar="N", help="for the report's stability; 0 skips that")
-    add_reading(cluster)
-    add_reading(command("info", "Describe the layers, and the rules applied in reading them."))
-    compare = command("compare", "Run the methods that fit; show their agreement and scores.")
-    _add_running(compare)
-    add = compare.add_argument
+
+    command("info", "Describe the layers, and the rules applied in reading them.", reading)
+
+    add = command("compare", "Run the methods that fit; show their agreement and scores.",
+                  counting, running, reading)  # fmt: skip
     add("-o", "--output", type=_output, metavar="FILE",
         help="also write each method's clusters here (.csv, .tsv or .xlsx)")  # fmt: skip
     add("-m", "--methods", type=names, metavar="A,B",
         help="names, or module:function; by default all of mlc's")  # fmt: skip
-    add_reading(compare)
-    track = command("track", "Follow clusters from layer to layer; print them as CSV.")
-    _add_running(track, counted=False)
-    add = track.add_argument
+
+    add = command("track", "Follow clusters from layer to layer; print them as CSV.",
+                  running, reading)  # fmt: skip
     add("-o", "--output", type=_output, metavar="FILE", help="write the table here")
     add("--events", type=_output, metavar="FILE",
         help="also write the births, deaths, splits and merges here")  # fmt: skip
     add("--ordered", action=argparse.BooleanOptionalAction,
         help="whether the layers are a sequence; by default the data decides")  # fmt: skip
-    add_reading(track)
-    add = command("reproduce", "Run the book's notebooks.").add_argument
+
+    add = command("reproduce", "Run the book's notebooks.")
     add("only", nargs="*", metavar="NAME", help="those whose names start so; by default all")
     add("--profile", choices=["quick", "full"], default="quick", help="full has the papers' sizes")
     add("--out", type=Path, default="build", metavar="DIR", help="by default build")
     add("--parameters", metavar="YAML", help="for the notebooks, such as 'seed: 3'")
-    return top
-
-
-def _add_running(command: argparse.ArgumentParser, *, counted: bool = True) -> None:
-    add = command.add_argument
-    if counted:
-        add("-k", "--n-clusters", type=int, metavar="K", help="by default the method auto chooses")
-    add("--seed", type=int, default=0, metavar="N", help="by default 0")
-    add("--exact-ids", action="store_true", help="put no ' before an id that looks like a formula")
-    add("-q", "--quiet", action="store_true", help="print no summary or progress, only warnings")
 
 
 def _output(text: str, *, graphs: bool = False) -> Path | None:

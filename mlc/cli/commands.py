@@ -1,11 +1,9 @@
-"""`mlc cluster`, `info`, `compare` and `reproduce`. Each returns the exit status."""
+"""`mlc cluster`, `info`, `compare`, `track` and `reproduce`. Each returns the exit status."""
 
 import inspect
-import os
 import re
-import sys
 from argparse import Namespace
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +13,14 @@ import mlc
 from mlc.base.errors import InputError
 from mlc.cli.arguments import GRAPH_SUFFIXES
 from mlc.cli.messages import printable, say
-from mlc.cli.output import check_outputs, is_text, warn_of_formulas, write_table
-from mlc.cli.reading import as_flags, input_files, read_data, read_must_link, what_was_read
+from mlc.cli.output import check_outputs, write_table
+from mlc.cli.reading import as_flags, read_data, what_was_read
 from mlc.contract import Data
 from mlc.dispatch import resolve
 from mlc.findings.export import check_size, write_graph
+from mlc.formats.options import Options
+from mlc.formats.readers.muxviz import files_behind
+from mlc.formats.readers.pairs import read_pairs
 
 REPORT_KINDS = ["html", "csv", "ipynb"]
 MAX_LINES = 40
@@ -29,61 +30,50 @@ SET_BY_FLAGS = ["data", "n_clusters", "method", "seed"]
 
 def cluster(args: Namespace) -> int:
     """Cluster, and write the table, the saved result and the report that are asked for."""
-    options, tell = _method_options(args), teller(args)
+    options = _method_options(args)
     report = {kind: args.report / f"report.{kind}" for kind in REPORT_KINDS if args.report}
     as_graph = args.output and args.output.suffix.lower() in GRAPH_SUFFIXES
-    check_files(args, [args.output, args.save], list(report.values()))
-    data = read_data(args)
-    tell(what_was_read(data, args), *_described(data))
+    data = _start(args, [args.output, args.save], list(report.values()))
     if as_graph:
         check_size(data)
     if args.must_link:
-        options["must_link"] = read_must_link(args, data)
-        tell(f"Pairs that must link: {len(options['must_link'])}")
-    tell(f"Clustering with {args.method} …")
-    bar = "progress" in _parameters(args.method) and sys.stderr.isatty() and not args.quiet
-    shown = {"progress": True} if bar else {}
-    result = mlc.cluster(data, args.n_clusters, args.method, seed=args.seed, **shown | options)
-    tell(repr(result), *table_lines(result.summary()), *result.notes)
+        options["must_link"] = read_pairs(args.must_link, data.nodes, _settings(args))
+        _tell(args, f"Pairs that must link: {len(options['must_link'])}")
+    _tell(args, f"Clustering with {args.method} …")
+    result = mlc.cluster(data, args.n_clusters, args.method, seed=args.seed, **options)
+    _tell(args, repr(result), *_table_lines(result.summary()), *result.notes)
     if data.labels is not None and (known := int((data.labels >= 0).sum())):
         scores = ", ".join(
             f"{k} {v:.3f}" for k, v in mlc.scores(data.labels, result.labels).items()
         )
-        tell(f"Scores on the {known} labelled nodes of {data.n_nodes}: {scores}")
+        _tell(args, f"Scores on the {known} labelled nodes of {data.n_nodes}: {scores}")
     if args.save:
         result.save(args.save)
     if as_graph:
         write_graph(data, result, args.output)
     else:
         write_table(result.to_frame(), args.output, exact_ids=args.exact_ids)
-    if report or is_text(args.output):
-        warn_of_formulas(data.nodes, exact_ids=args.exact_ids)
     if report:
-        tell("Making the report …")
+        _tell(args, "Making the report …")
         from mlc.cli.report import write_report
 
         write_report(report, args, data, result, options)
-        tell(f"The report is {report['html']}")
+        _tell(args, f"The report is {report['html']}")
     return 0
 
 
 def info(args: Namespace) -> int:
     """Print the layers and the notes on standard output."""
-    data = read_data(args)
-    lines = [what_was_read(data, args), *_described(data, everything=True)]
-    print(*map(printable, lines), sep="\n")
+    print(*map(printable, _described(read_data(args), args, None)), sep="\n")
     return 0
 
 
 def compare(args: Namespace) -> int:
     """Print one row a method, then the agreement of each pair."""
-    tell = teller(args)
-    check_files(args, [args.output], [])
-    data = read_data(args)
-    tell(what_was_read(data, args), *_described(data))
+    data = _start(args, [args.output])
     found = mlc.compare(
         data, args.n_clusters, args.methods, seed=args.seed,
-        started=lambda name: tell(f"Running {name} …"),
+        started=lambda name: _tell(args, f"Running {name} …"),
     )  # fmt: skip
     say(*(f"{name}: {as_flags(remark)}" for name, remark in found.remarks.items()))
     print(found.table.reset_index().to_string(index=False, float_format="%.3f", na_rep="-"))
@@ -96,8 +86,17 @@ def compare(args: Namespace) -> int:
     print(pairs.to_string(float_format="%.2f"))
     if args.output:
         write_table(found.labels, args.output, exact_ids=args.exact_ids)
-        if is_text(args.output):
-            warn_of_formulas(data.nodes, exact_ids=args.exact_ids)
+    return 0
+
+
+def track(args: Namespace) -> int:
+    """Write a row for each node in each layer and, if asked, the events."""
+    data = _start(args, [args.output, args.events])
+    tracks = mlc.track(data, ordered=args.ordered, seed=args.seed)
+    _tell(args, *_table_lines(tracks.summary()), *tracks.notes)
+    write_table(tracks.to_frame(), args.output, exact_ids=args.exact_ids)
+    if args.events:
+        write_table(tracks.events.set_index("layer"), args.events, exact_ids=args.exact_ids)
     return 0
 
 
@@ -118,9 +117,25 @@ def reproduce(args: Namespace) -> int:
     return int(book.reproduce(args.out, args.profile, args.only, parameters) > 0)
 
 
-def teller(args: Namespace) -> Any:
-    """`say`, or with --quiet a function that says nothing."""
-    return (lambda *lines: None) if args.quiet else say
+def _start(args: Namespace, files: list[Path | None], report: Sequence[Path] = ()) -> Any:
+    """Check the outputs, then read the data and say what it is."""
+    behind = [file for path in args.files for file in files_behind(path, _settings(args))]
+    named = [*(args.features or []), args.labels, getattr(args, "must_link", None)]
+    check_outputs(files, report, [*behind, *(Path(name) for name in named if name)])
+    data = read_data(args)
+    _tell(args, *_described(data, args, MAX_LINES))
+    return data
+
+
+def _settings(args: Namespace) -> Options:
+    """What the flags say of the files beside the data."""
+    flags = {name: getattr(args, name) for name in ("encoding", "ignore_case")}
+    return Options(**{name: value for name, value in flags.items() if value})
+
+
+def _tell(args: Namespace, *lines: str) -> None:
+    if not args.quiet:
+        say(*lines)
 
 
 def _parameters(method: str) -> Mapping[str, inspect.Parameter]:
@@ -132,12 +147,8 @@ def _method_options(args: Namespace) -> dict[str, Any]:
     known, options = _parameters(args.method), dict(args.option)
     if args.preset:
         options["preset"] = args.preset
-    own = [name for name in list(known)[2:] if name != "seed"]
-    takes_any = any(option.kind is option.VAR_KEYWORD for option in known.values())
-    for name in options:
-        if name in SET_BY_FLAGS or not (takes_any or name in [*own, "preset"]):
-            takes = ", ".join(own) or "none"
-            raise InputError(f"{args.method} has no --option {name!r}; it takes {takes}.")
+    if flagged := [name for name in options if name in SET_BY_FLAGS]:
+        raise InputError(f"--option cannot set {flagged[0]!r}; see --help for its own flag.")
     if args.n_clusters is None and known["n_clusters"].default is not None:
         raise InputError(f"{args.method} cannot choose the number of clusters; pass -k.")
     if args.must_link and "must_link" not in known:
@@ -146,30 +157,17 @@ def _method_options(args: Namespace) -> dict[str, Any]:
     return options
 
 
-def check_files(args: Namespace, tables: list[Path | None], report: list[Path]) -> None:
-    """Refuse, before any work, outputs that cannot be written or that are inputs."""
-    outputs = [path for path in tables if path]
-    for path in outputs:
-        if not os.access(path.resolve().parent, os.W_OK):
-            raise InputError(f"{path} cannot be written; name a file in a folder that you can use.")
-    if report:
-        nearest = next(folder for folder in report[0].resolve().parents if folder.exists())
-        if nearest.is_file() or not os.access(nearest, os.W_OK):
-            raise InputError(f"{report[0].parent} cannot be written; give --report a folder.")
-    check_outputs([*outputs, *report], input_files(args))
-
-
-def table_lines(table: pd.DataFrame, most: int | None = MAX_LINES) -> list[str]:
+def _table_lines(table: pd.DataFrame, most: int | None = MAX_LINES) -> list[str]:
     """A table as lines for the terminal."""
     flat = table.rename(index=lambda name: printable(str(name))).reset_index()
     return flat.to_string(index=False, max_rows=most).split("\n")
 
 
-def _described(data: Data, *, everything: bool = False) -> list[str]:
-    lines = table_lines(data.summary(), None if everything else MAX_LINES)
+def _described(data: Data, args: Namespace, most: int | None) -> list[str]:
+    """What was read, a table of at most that many layers, and the notes."""
+    lines = [what_was_read(data, args), *_table_lines(data.summary(), most)]
     if unlinked := int((~data.linked).sum()):
         lines.append(f"{unlinked} nodes have no edge in any layer")
     if data.labels is not None:
-        known = data.labels[data.labels >= 0]
-        lines.append(f"{len(known)} nodes are labelled, in {len(set(known.tolist()))} classes")
+        lines.append(f"{(data.labels >= 0).sum()} nodes are labelled")
     return lines + [f"note: {as_flags(note)}" for note in data.notes]

@@ -10,9 +10,8 @@ import signal
 import sys
 import warnings
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from importlib import import_module
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 from mlc.base.errors import InputError
@@ -27,12 +26,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     """0 on success, 1 for bad input or a failed write, 2 for bad usage, 130 when interrupted."""
     gc.set_threshold(100_000)  # else a sixth of a small run goes on searching the libraries
     try:
-        with _on_interruption(_leave_at_once):
-            args = parse(argv)
-            module = "track" if args.command == "track" else "commands"
-            command = getattr(import_module(f"mlc.cli.{module}"), args.command)
-        with _on_interruption(signal.default_int_handler):  # so that scratch files vanish
-            return _run(command, args)
+        _on_interruption(_leave_at_once)
+        args = parse(argv)
+        from mlc.cli import commands
+
+        _on_interruption(signal.default_int_handler)  # so that scratch files vanish
+        return _run(getattr(commands, args.command), args)
     except InputError as error:
         say(f"mlc: {as_flags(error)}")
     except OSError as error:
@@ -52,23 +51,19 @@ def _run(command: Callable[[Namespace], int], args: Namespace) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     if getattr(args, "quiet", False):
         os.environ["TQDM_DISABLE"] = "1"
+    say_once = cache(say)
     with warnings.catch_warnings():
-        warnings.showwarning = lambda text, *_, **__: say(f"warning: {as_flags(text)}")
+        warnings.showwarning = lambda text, *_, **__: say_once(f"warning: {as_flags(text)}")
         status = command(args)
     sys.stdout.flush()
     return status
 
 
-@contextmanager
-def _on_interruption(handler: Callable[[int, Any], Any]) -> Iterator[None]:
+def _on_interruption(handler: Callable[[int, Any], Any]) -> None:
     """Handle Ctrl-C and SIGTERM so, unless they are ignored, as in a shell's background job."""
-    heeded = [s for s in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(s) != signal.SIG_IGN]
-    before = {number: signal.signal(number, handler) for number in heeded}
-    try:
-        yield
-    finally:
-        for number, earlier in before.items():
-            signal.signal(number, earlier)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, handler)
 
 
 def _leave_at_once(*_: object) -> None:

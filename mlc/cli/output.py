@@ -1,8 +1,9 @@
 """What the commands write: tables that never replace an input."""
 
 import io
+import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
@@ -10,21 +11,27 @@ from typing import Any
 
 import pandas as pd
 
-from mlc.base.errors import InputError
+from mlc.base.errors import InputError, warn
 from mlc.base.files import atomic
 from mlc.base.spreadsheets import guarded
-from mlc.cli.arguments import GRAPH_SUFFIXES
-from mlc.cli.messages import say
 from mlc.formats.opening import unpacked_name
 
 SHEET_ROWS = 2**20
 
 
-def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    """Refuse, before any work, a file that cannot be written or that is or would be an input."""
+def check_outputs(
+    files: Iterable[Path | None], report: Sequence[Path], inputs: Iterable[Path]
+) -> None:
+    """Refuse, before any work, a file that cannot be written or that is or would be an input.
+
+    The folder of the `report`'s files need not exist yet.
+    """
     existing, seen = [path for path in inputs if path.exists()], set()
-    for output in outputs:
+    for output in filter(None, [*files, *report]):
         target = output.resolve()
+        folder = next(f for f in target.parents if f.exists() or output not in report)
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise InputError(f"{output} cannot be written; name a folder that you can use.")
         for path in existing:
             if target.exists() and target.samefile(path):
                 raise InputError(f"{output} is an input and is not overwritten; name another file.")
@@ -37,28 +44,18 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
         seen.add(target)
 
 
-def is_text(path: Path | None) -> bool:
-    """Whether the output is CSV or TSV, in which a spreadsheet may take an id for a formula."""
-    return path is None or path.suffix.lower() not in (".xlsx", *GRAPH_SUFFIXES)
-
-
-def warn_of_formulas(nodes: pd.Index, *, exact_ids: bool) -> None:
-    """Say how many ids `write_table` changes in a text table."""
-    if not exact_ids and (changed := sum(guarded(text) != text for text in map(str, nodes))):
-        say(
-            f"warning: {changed} ids start like a formula, so they have a ' in front; for the ids "
-            "as typed, write an .xlsx file or pass --exact-ids."
-        )
-
-
 def write_table(frame: pd.DataFrame, path: Path | None, *, exact_ids: bool) -> None:
     """Write a table and its index: as CSV to standard output, or to a file by its suffix."""
     ids = pd.Index(map(str, frame.index), name=frame.index.name or "node")
     table = frame.round(4).set_axis(ids).reset_index()
     if path and path.suffix.lower() == ".xlsx":
-        with atomic(path) as scratch:
-            _write_workbook(table, scratch)
+        _write_workbook(table, path)
         return
+    if not exact_ids and (changed := sum(guarded(text) != text for text in ids.unique())):
+        warn(
+            f"{changed} ids start like a formula, so they have a ' in front; for the ids as typed, "
+            "write an .xlsx file or pass --exact-ids."
+        )
     for name in [] if exact_ids else table.select_dtypes(exclude="number"):
         table[name] = table[name].map(guarded)
     if path is None:
@@ -89,4 +86,5 @@ def _write_workbook(table: pd.DataFrame, path: Path) -> None:
         for row in chain([table.columns], table.itertuples(index=False)):
             sheet.append([as_cell(value) for value in row])
     book.save(packed := io.BytesIO())
-    path.write_bytes(packed.getvalue())
+    with atomic(path) as scratch:
+        scratch.write_bytes(packed.getvalue())

@@ -1,6 +1,6 @@
 """The flags that say how to read the files, and the library's advice spelled as flags.
 
-Nothing numerical is imported until a file is read, so that `mlc --help` is quick.
+Nothing numerical is imported here, so that `mlc --help` is quick.
 """
 
 import argparse
@@ -10,53 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import mlc
-from mlc.base.advice import Keywords, listed, spelled
+from mlc.base.advice import Keywords, listed, message_of, spelled
 
-#: The keywords of `mlc.read` that a flag of the same name sets, beside features and labels.
-READ_OPTIONS = [
-    "source", "target", "layer", "weight", "time", "window", "id_column", "label_column", "header",
-    "sep", "decimal", "encoding", "sheet", "ignore_case", "disjoint", "star", "kind", "axis",
-    "variables", "n_neighbors",
-]  # fmt: skip
-#: The other keywords that have a flag; any further one is an option of the method.
-OTHER_FLAGS = ["features", "labels", "layers", "method", "methods", "seed", "must_link"]
 SEPARATORS = {"tab": "\t", "space": " "}
-
-
-def add_reading(command: argparse.ArgumentParser) -> None:
-    """Give a command its files, and the flags that say how to read them."""
-    command.add_argument("files", nargs="+", type=Path, metavar="FILE", help="files, or a folder")
-    add = command.add_argument_group("reading", "A COLUMN is a name, or a number from 1.")
-    flag = add.add_argument
-    flag("--features", action="append", metavar="FILE", help="a node table or a node attribute")
-    flag("--labels", metavar="FILE", help="true classes to score with: a node table or attribute")
-    flag("--layers", type=names, metavar="A,B", help="keep only these layers and views")
-    for name in ("source", "target", "layer", "weight", "time"):
-        flag(f"--{name}", metavar="COLUMN", help=f"the {name} of each edge")
-    for name in ("layer", "weight"):
-        flag(f"--no-{name}", dest=name, action="store_const", const=False, help=f"use no {name}s")
-    flag("--window", type=_window, help="one layer for each 20, 1h, 7D, week, month or year")
-    flag("--no-id-column", dest="id_column", action="store_false", default=None,
-         help="the table is a bare matrix")  # fmt: skip
-    flag("--id-column", metavar="COLUMN", help="the ids in a node table")
-    flag("--label-column", metavar="COLUMN", help="the classes in a node table")
-    flag("--header", action=argparse.BooleanOptionalAction, help="whether the table has one")
-    flag("--sep", type=_separator, help="one of , ; | tab space")
-    flag("--decimal", metavar="MARK", help=". or ,")
-    flag("--encoding", help="by default utf-8")
-    flag("--sheet", metavar="NAME", help="of a workbook")
-    flag("--ignore-case", action="store_const", const=True, help="Ann and ann are one node")
-    flag("--disjoint", action="store_const", const=True, help="the files may share few ids or none")
-    flag("--star", action="store_const", const=True, help="cluster the sources, by their targets")
-    flag("--kind", choices=["graph", "features", "distances"], help="what a square matrix is")
-    flag("--axis", type=_axis, help="rows or columns, where the nodes are; or one a file, as A,B")
-    flag("--variables", type=names, metavar="A,B", help="the matrices to use, as in a .mat file")
-    flag(
-        "--n-neighbors",
-        type=int,
-        metavar="N",
-        help="in the layer made of a view; at most 10 by default",
-    )
 
 
 def names(text: str) -> list[str]:
@@ -79,13 +35,73 @@ def _separator(text: str) -> str:
     return SEPARATORS.get(text, text.replace("\\t", "\t"))
 
 
+COLUMN = {"metavar": "COLUMN"}
+LIST = {"metavar": "A,B", "type": names}
+SWITCH = {"action": "store_const", "const": True}
+#: The keywords of `mlc.read`. Each has a flag of the same name: its help, and how it is parsed.
+READ_OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
+    "features": ("a node table or a node attribute", {"metavar": "FILE", "action": "append"}),
+    "labels": ("true classes to score with: a node table or attribute", {"metavar": "FILE"}),
+    "layers": ("keep only these layers and views", LIST),
+    "source": ("the source of each edge", COLUMN),
+    "target": ("the target of each edge", COLUMN),
+    "layer": ("the layer of each edge", COLUMN),
+    "weight": ("the weight of each edge", COLUMN),
+    "time": ("the time of each edge", COLUMN),
+    "window": ("one layer for each 20, 1h, 7D, week, month or year", {"type": _window}),
+    "id_column": ("the ids in a node table", COLUMN),
+    "label_column": ("the classes in a node table", COLUMN),
+    "header": ("whether the table has one", {"action": argparse.BooleanOptionalAction}),
+    "sep": ("one of , ; | tab space", {"type": _separator}),
+    "decimal": (". or ,", {"metavar": "MARK"}),
+    "encoding": ("by default utf-8", {}),
+    "sheet": ("of a workbook", {"metavar": "NAME"}),
+    "ignore_case": ("Ann and ann are one node", SWITCH),
+    "disjoint": ("the files may share few ids or none", SWITCH),
+    "star": ("cluster the sources, by their targets", SWITCH),
+    "kind": ("what a square matrix is", {"choices": ["graph", "features", "distances"]}),
+    "axis": ("rows or columns, where the nodes are; or one a file, as A,B", {"type": _axis}),
+    "variables": ("the matrices to use, as in a .mat file", LIST),
+    "n_neighbors": (
+        "in the layer made of a view; at most 10 by default",
+        {"metavar": "N", "type": int},
+    ),
+}
+#: The columns that "--no-" in front of the flag does without.
+WITHOUT = {
+    "layer": "use no layers",
+    "weight": "use no weights",
+    "id_column": "the table is a bare matrix",
+}
+#: The other keywords that have a flag; any further one is an option of the method.
+OTHER_FLAGS = ["n_clusters", "method", "methods", "seed", "must_link"]
+
+
+def reading_flags() -> argparse.ArgumentParser:
+    """A parser of the files, and of the flags that say how to read them."""
+    parser = argparse.ArgumentParser(add_help=False)
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="files, or a folder")
+    group = parser.add_argument_group("reading", "A COLUMN is a name, or a number from 1.")
+    for name, (text, parsing) in READ_OPTIONS.items():
+        group.add_argument(_flag(name, ...), help=text, **parsing)
+        if name in WITHOUT:
+            group.add_argument(
+                _flag(name, False), dest=name, action="store_const", const=False, help=WITHOUT[name]
+            )
+    return parser
+
+
+def _given(args: argparse.Namespace) -> dict[str, Any]:
+    return {k: v for k, v in vars(args).items() if k in READ_OPTIONS and v is not None}
+
+
 def read_options(args: argparse.Namespace) -> dict[str, Any]:
     """The keywords for `mlc.read`, with files by their full paths so that they hold anywhere."""
-    options = {name: getattr(args, name) for name in READ_OPTIONS}
-    options["features"] = args.features and [_absolute(name) for name in args.features]
-    options["layers"] = args.layers
-    options["labels"] = args.labels and _absolute(args.labels)
-    return {name: value for name, value in options.items() if value is not None}
+    files = {
+        "features": args.features and [_absolute(name) for name in args.features],
+        "labels": args.labels and _absolute(args.labels),
+    }
+    return {name: files.get(name, value) for name, value in _given(args).items()}
 
 
 def _absolute(name: str) -> str:
@@ -95,8 +111,7 @@ def _absolute(name: str) -> str:
 
 def read_data(args: argparse.Namespace) -> Any:
     """The `Multilayer` or `Star` that the flags describe."""
-    options = read_options(args) | {"features": args.features, "labels": args.labels}
-    return mlc.read(args.files, **options)
+    return mlc.read(args.files, **_given(args))
 
 
 def what_was_read(data: Any, args: argparse.Namespace) -> str:
@@ -119,28 +134,6 @@ def _counted(count: int, one: str, several: str = "") -> str:
     return f"{count:,} {one if count == 1 else several or one + 's'}"
 
 
-def read_must_link(args: argparse.Namespace, data: Any) -> list[tuple[Any, Any]]:
-    """The pairs of nodes in the file of --must-link."""
-    from mlc.formats.readers.pairs import read_pairs
-
-    return read_pairs(args.must_link, data.nodes, _settings(args))
-
-
-def input_files(args: argparse.Namespace) -> list[Path]:
-    """Every file that the command reads, and so must not write."""
-    from mlc.formats.readers.muxviz import files_behind
-
-    named = [*(args.features or []), args.labels, getattr(args, "must_link", None)]
-    behind = [file for path in args.files for file in files_behind(path, _settings(args))]
-    return [*behind, *(Path(name) for name in named if name)]
-
-
-def _settings(args: argparse.Namespace) -> Any:
-    from mlc.formats.options import Options
-
-    return Options(**{k: v for k, v in read_options(args).items() if k in READ_OPTIONS})
-
-
 def as_flags(said: object) -> str:
     """A note, an error or a warning of the library, with its options as flags ready to paste.
 
@@ -148,7 +141,7 @@ def as_flags(said: object) -> str:
     >>> as_flags(Message("Pass ", {"source": "From id", "header": False, "n_clusters": 7}, "."))
     "Pass --source 'From id' --no-header -k 7."
     """
-    return spelled(said, _flags)
+    return spelled(message_of(said).parts, _flags)
 
 
 def _flags(options: Keywords) -> str:
@@ -156,7 +149,7 @@ def _flags(options: Keywords) -> str:
 
 
 def _flag(name: str, value: Any) -> str:
-    if name not in (*READ_OPTIONS, *OTHER_FLAGS, "n_clusters"):
+    if name not in (*READ_OPTIONS, *OTHER_FLAGS):
         return "--option " + shlex.quote(f"{name}={'' if value is ... else value}")
     flag = "-k" if name == "n_clusters" else "--" + name.replace("_", "-")
     if value is False:

@@ -113,9 +113,8 @@ def read_text(path: Path, options: Options) -> bytes:
             data = data.decode(encoding).removeprefix("\ufeff").encode()
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        problem = f"{path}, line {line}: this is not {encoding} text; save the file as UTF-8."
         raise Question(
-            problem,
+            f"{path}, line {line}: this is not {encoding} text; save the file as UTF-8.",
             {
                 'what Excel saves as "CSV"': {"encoding": "cp1252"},
                 'its "Unicode text"': {"encoding": "utf-16"},

@@ -60,9 +60,7 @@ class Options:
             if option.type is Column and (
                 value is True or not isinstance(value, Integral | Column)
             ):
-                raise InputError(
-                    Message({name: value}, " is no column; it is for ", facts["use"], ".")
-                )
+                raise InputError({name: value}, " is no column; it is for ", facts["use"], ".")
         if isinstance(self.variables, str):
             object.__setattr__(self, "variables", [self.variables])
         check_count("n_neighbors", 1 if self.n_neighbors is None else self.n_neighbors)
@@ -90,8 +88,12 @@ class Options:
         for option in OPTIONS:
             name, value, use = option.name, getattr(self, option.name), option.metadata["use"]
             if not (np.array_equal(value, getattr(Options, name)) or self.was_taken(name)):
-                problem = " does not apply to this input, so leave it out; it is for "
-                raise InputError(Message({name: value}, problem, use, "."))
+                raise InputError(
+                    {name: value},
+                    " does not apply to this input, so leave it out; it is for ",
+                    use,
+                    ".",
+                )
 
 
 OPTIONS = [option for option in fields(Options) if option.metadata]

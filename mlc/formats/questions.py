@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from typing import TypeAlias
 
-from mlc.base.advice import Keywords, Message, either
+from mlc.base.advice import Keywords, either
 from mlc.base.errors import InputError
 
 #: Options, under a few words on what they make of the input.
@@ -22,14 +22,14 @@ class Question(InputError):
     """What is unclear, and the readings."""
 
     def __init__(self, problem: str, readings: Readings) -> None:
-        super().__init__(Message(problem, " ", either(readings)))
+        super().__init__(problem, " ", either(readings))
         self.problem, self.readings = problem, readings
 
     def tried(self, attempt: Callable[[Keywords], object]) -> InputError:
         """The error for the caller, with the readings under which `attempt` succeeds, if any."""
         with warnings.catch_warnings(action="ignore"):
             readings = dict(_working(self.readings, attempt, {})) or self.readings
-        return InputError(Message(self.problem, " ", either(readings)))
+        return InputError(self.problem, " ", either(readings))
 
 
 def _working(

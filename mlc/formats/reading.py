@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from mlc.base.advice import Message, remark
+from mlc.base.advice import remark
 from mlc.base.errors import InputError
 from mlc.formats.assemble.align import align
 from mlc.formats.assemble.joining import join_features, join_labels, use_tables_as_views
@@ -164,7 +164,7 @@ def _source(item: Any, name: str, options: Options) -> Network:
     if is_path(item) and (path := Path(item).expanduser()).is_dir():
         return _folder(path, options)
     if isinstance(options.axis, list | tuple):
-        raise InputError(Message({"axis": options.axis}, " must have one entry for each source."))
+        raise InputError({"axis": options.axis}, " must have one entry for each source.")
     if is_path(item):
         return reader_for(path, options)(path, options)
     if isinstance(item, pd.DataFrame):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from mlc.base.advice import listed
+from mlc.base.advice import listed, remark
 from mlc.base.arrays import Array, Matrix, Sparse, as_csr, as_matrix, dense
 from mlc.base.errors import InputError, warn
 from mlc.base.views import is_counts
@@ -136,8 +136,6 @@ def table_view(table: pd.DataFrame, what: str, labels: Any = None) -> View:
     >>> table_view(table, "x").names
     ['age', 'eye=b', 'eye=g']
     """
-    if not table.shape[1]:
-        raise InputError(f"{what} has no columns; pass a table with one row a node.")
     numbered = isinstance(table.columns, pd.RangeIndex)
     table = table.infer_objects().set_axis([as_text(name) for name in table], axis=1)
     held = np.zeros(table.shape[1], dtype=bool)
@@ -148,10 +146,10 @@ def table_view(table: pd.DataFrame, what: str, labels: Any = None) -> View:
         held[c] = not is_measured(table.iloc[:, c])
     numeric = ~held & np.array(
         [
-            dtype.kind in "biufc"
-            or (dtype.name != "category" and _spells_numbers(table.iloc[:, c]))
+            dtype.kind in "biufc" or _spells_numbers(table.iloc[:, c])
             for c, dtype in enumerate(table.dtypes)
-        ]
+        ],
+        dtype=bool,
     )
     others = dict(table.loc[:, ~numeric].items())
     words = [
@@ -167,10 +165,9 @@ def table_view(table: pd.DataFrame, what: str, labels: Any = None) -> View:
             f"{listed(others)} hold classes, ids or free text. To use one anyway, rename it."
         )
     view = matrix_view(numbers.astype(float), what)
-    if words:
-        view.notes.append(f"{what}: columns of categories used as features: {listed(words)}")
-    if unused := [name for name in others if name not in words]:
-        view.notes.append(f"{what}: columns not used as features: {listed(unused)}")
+    unused = [name for name in others if name not in words]
+    view.notes += remark(f"{what}: columns of categories used as features", words)
+    view.notes += remark(f"{what}: columns not used as features", unused)
     attributes = {name: column.to_numpy() for name, column in others.items()}
     names = None if numbered else list(numbers)
     return replace(view, names=names, attributes=attributes, unused=unused)
@@ -197,7 +194,7 @@ def _may_be_classes(column: pd.Series) -> bool:
 
 
 def _spells_numbers(column: pd.Series) -> bool:
-    if column.dtype.kind in "mM":
+    if column.dtype.kind in "mM" or column.dtype.name == "category":
         return False
     return pd.to_numeric(column.dropna().astype(str), errors="coerce").notna().all().item()
 
@@ -214,9 +211,8 @@ def _same_split(column: pd.Series, labels: Any) -> bool:
 
 def is_categories(column: pd.Series) -> bool:
     """Whether a column's values repeat enough to be categories, and not ids or free text."""
-    if column.dtype.kind in "mM":
-        return False
-    return 0 < column.dropna().astype(str).nunique() <= min(MAX_CATEGORIES, column.count() / 2)
+    count = column.dropna().astype(str).nunique()
+    return column.dtype.kind not in "mM" and 0 < count <= min(MAX_CATEGORIES, column.count() / 2)
 
 
 def indicators(column: pd.Series) -> pd.DataFrame:

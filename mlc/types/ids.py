@@ -156,6 +156,13 @@ def rows_for(nodes: pd.Index, index: pd.Index, what: str) -> Array:
     return rows
 
 
+def as_series(values: Any) -> Any:
+    """A dict as a Series by id, in which a tuple is one id; all else as it is."""
+    if isinstance(values, Mapping):
+        return pd.Series(list(values.values()), pd.Index(list(values), tupleize_cols=False))
+    return values
+
+
 def on_nodes(values: Any, nodes: pd.Index, what: str) -> Any:
     """A Series or DataFrame with one row a node, empty where it has none; all else as it is.
 

@@ -9,16 +9,15 @@ import pandas as pd
 import scipy.sparse as sp
 
 from mlc.base.advice import listed
-from mlc.base.arrays import Array, Matrix, Sparse, as_csr, as_weights, side_by_side
+from mlc.base.arrays import Array, Matrix, Sparse, as_csr, as_weights, side_by_side, split_columns
 from mlc.base.errors import InputError
 from mlc.base.views import view_graph
-from mlc.types.display import as_html
 from mlc.types.features import View, as_views
 from mlc.types.ids import all_ids, as_ids, counts_rows, indexed, places, rows_for, sorted_order
-from mlc.types.nodes import as_named, as_positions, chosen_names, node_attributes, node_classes
+from mlc.types.nodes import NodeData, as_named, chosen_names
 
 
-class Multilayer:
+class Multilayer(NodeData):
     """S weighted, undirected layers on the same N nodes.
 
     Input is copied and made canonical here, and methods trust it. Repeated entries of a sparse
@@ -41,6 +40,7 @@ class Multilayer:
 
     Attributes
     ----------
+    n_nodes : N.
     layers : list of symmetric float64 CSR arrays, named by `layer_names`.
     features : the views side by side, or None; `views` splits them again.
     described : N × V mask of the nodes that each view describes.
@@ -65,18 +65,18 @@ class Multilayer:
         attributes: Any = None,
         notes: Sequence[str] = (),
     ) -> None:
-        named = as_named(layers, "layer")
-        views = {} if features is None else _named_features(features)
+        named, notes = as_named(layers, "layer"), list(notes)
+        several = features if isinstance(features, Mapping) else {"features": features}
+        views = {} if features is None else _named_views(several)
         if nodes is None:
             nodes = all_ids(_titled(named, "layer") | _titled(views, "view"), labels)
         ids = None if nodes is None else as_ids(nodes)
-        self.notes = list(notes)
         self.layer_names = list(named)
         self.times: pd.Index | None = None
         self.layers, known = [], []
         for what, matrix in _titled(named, "layer").items():
             W, members = _placed(matrix, ids, what)
-            self.layers.append(_undirected(W, what, self.notes))
+            self.layers.append(_undirected(W, what, notes))
             known.append(members)
         n = self.layers[0].shape[0]
         for name, W in zip(named, self.layers, strict=True):
@@ -85,14 +85,11 @@ class Multilayer:
                     f"layer {name!r} has shape {W.shape} but layer {self.layer_names[0]!r} has "
                     f"{(n, n)}; give all layers the same nodes, or let mlc.read align them by id."
                 )
-        self.nodes = as_ids(ids, n)
-        self.set_aside = self.nodes[:0]  # inside a method: the ids that it is not shown
-        self.labels, self.class_names = node_classes(labels, self.nodes)
-        self.attributes = node_attributes(attributes, self.nodes)
+        super().__init__(as_ids(ids, n), labels, attributes, notes)
         self.present = np.column_stack(known) if present is None else np.array(present, dtype=bool)
         if self.present.shape != (shape := (n, len(named))):
             raise InputError(f"present has shape {self.present.shape}; pass a mask of {shape}.")
-        self._add_views(as_views(views, self.nodes, labels))
+        self._set_views(as_views(views, self.nodes, labels))
 
     @classmethod
     def from_views(
@@ -129,18 +126,17 @@ class Multilayer:
             )
             for name, view in checked.items()
         }
-        data = cls(
+        return cls(
             layers,
+            checked,
             nodes=nodes,
             labels=labels,
             present=present,
             attributes=attributes,
             notes=notes,
         )
-        data._add_views(checked)
-        return data
 
-    def _add_views(self, views: Mapping[str, View]) -> None:
+    def _set_views(self, views: Mapping[str, View]) -> None:
         self.view_names = list(views)
         self.view_sizes = [view.values.shape[1] for view in views.values()]
         self.column_names = {name: view.names for name, view in views.items() if view.names}
@@ -157,11 +153,6 @@ class Multilayer:
                     self.attributes[name] = column
 
     @property
-    def n_nodes(self) -> int:
-        """N."""
-        return len(self.nodes)
-
-    @property
     def n_layers(self) -> int:
         """S."""
         return len(self.layers)
@@ -169,10 +160,7 @@ class Multilayer:
     @property
     def views(self) -> list[Matrix]:
         """The features, one matrix a view."""
-        if self.features is None:
-            return []
-        ends = np.cumsum([0, *self.view_sizes])
-        return [self.features[:, a:b] for a, b in zip(ends, ends[1:], strict=False)]
+        return split_columns(self.features, self.view_sizes)
 
     @property
     def feature_names(self) -> list[str] | None:
@@ -195,15 +183,11 @@ class Multilayer:
 
     def take(self, indices: Any) -> Self:
         """Those nodes, in that order, with their edges, features, ids and labels."""
-        rows = as_positions(indices, self.n_nodes)
-        part = copy.copy(self)
-        part.nodes = as_ids(self.nodes[rows], len(rows), "take's selection")
+        part, rows = self._taken(indices)
         part.layers = [as_csr(W[rows][:, rows]) for W in self.layers]
         part.features = None if self.features is None else self.features[rows]
-        part.labels = None if self.labels is None else self.labels[rows]
         part.present, part.described = self.present[rows], self.described[rows]
         part.missing = None if self.missing is None else self.missing[rows]
-        part.attributes = self.attributes.iloc[rows]
         return part
 
     def select(self, names: Any) -> Self:
@@ -215,7 +199,6 @@ class Multilayer:
         """
         chosen = chosen_names(names, [*self.layer_names, *self.view_names], "layer or view")
         layers = [self.layer_names.index(name) for name in chosen if name in self.layer_names]
-        views = [self.view_names.index(name) for name in chosen if name in self.view_names]
         if not layers:
             raise InputError(
                 f"The selection {listed(chosen)} has features but no layer; add one of "
@@ -225,16 +208,14 @@ class Multilayer:
         part.layers = [self.layers[s] for s in layers]
         part.layer_names = [self.layer_names[s] for s in layers]
         part.times = None if self.times is None else self.times[layers]
-        part.view_names = [self.view_names[v] for v in views]
-        part.view_sizes = [self.view_sizes[v] for v in views]
-        part.column_names = {k: v for k, v in self.column_names.items() if k in chosen}
-        part.present, part.described = self.present[:, layers], self.described[:, views]
-        part.features = part.missing = None
-        if views and self.features is not None:
-            ends = np.cumsum([0, *self.view_sizes])
-            columns = np.concatenate([np.arange(ends[v], ends[v + 1]) for v in views])
-            part.features = side_by_side([self.features[:, columns]])
-            part.missing = None if self.missing is None else self.missing[:, columns]
+        part.present = self.present[:, layers]
+        none = sp.csr_array((self.n_nodes, sum(self.view_sizes)), dtype=bool)
+        holes = split_columns(none if self.missing is None else self.missing, self.view_sizes)
+        views = {
+            name: View(X, self.described[:, v], holes[v], self.column_names.get(name))
+            for v, (name, X) in enumerate(zip(self.view_names, self.views, strict=True))
+        }
+        part._set_views({name: views[name] for name in chosen if name in views})
         return part
 
     def summary(self) -> pd.DataFrame:
@@ -253,9 +234,6 @@ class Multilayer:
         sizes = f"{self.n_nodes} nodes, {self.n_layers} layers, {sum(self.view_sizes)} features"
         return f"Multilayer({sizes})"
 
-    def _repr_html_(self) -> str:
-        return as_html(repr(self), self.summary(), self.notes)
-
 
 def _titled(matrices: Mapping[str, Any], kind: str) -> dict[str, Any]:
     return {f"{kind} {name!r}": matrix for name, matrix in matrices.items()}
@@ -263,10 +241,6 @@ def _titled(matrices: Mapping[str, Any], kind: str) -> dict[str, Any]:
 
 def _named_views(views: Any) -> dict[str, Any]:
     return {name: indexed(view) for name, view in as_named(views, "view").items()}
-
-
-def _named_features(features: Any) -> dict[str, Any]:
-    return _named_views(features if isinstance(features, Mapping) else {"features": features})
 
 
 def _placed(matrix: Any, nodes: pd.Index | None, what: str) -> tuple[Sparse, Array]:

@@ -8,7 +8,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from mlc.base.advice import listed
-from mlc.base.arrays import Array, Matrix, as_matrix, dense, side_by_side
+from mlc.base.arrays import Array, Matrix, as_matrix, dense, side_by_side, split_columns
 from mlc.base.errors import InputError
 from mlc.base.views import is_counts
 from mlc.types.features import by_name
@@ -53,11 +53,6 @@ def new_views(
     fills = split_columns(np.full((1, sum(widths)), np.nan if fill is None else fill), widths)
     views, lacking = zip(*map(_filled, matrices, fills, [n] * len(fills)), strict=True)
     return as_ids(new.nodes if isinstance(new, Multilayer) else ids, n), [*views], np.array(lacking)
-
-
-def split_columns(X: Matrix, widths: Sequence[int]) -> list[Matrix]:
-    """The inverse of `side_by_side`."""
-    return [X[:, end - width : end] for width, end in zip(widths, np.cumsum(widths), strict=True)]
 
 
 def _tables(new: Any, columns: Columns) -> list[Any]:

@@ -1,7 +1,8 @@
-"""What `Multilayer` and `Star` share: named matrices, labels, attributes and selection."""
+"""What `Multilayer` and `Star` share: their nodes, and the checks of matrices, labels and names."""
 
+import copy
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,41 @@ import scipy.sparse as sp
 from mlc.base.advice import listed
 from mlc.base.arrays import Array
 from mlc.base.errors import InputError
-from mlc.types.ids import as_text, on_nodes
+from mlc.types.display import as_html
+from mlc.types.ids import as_ids, as_series, as_text, on_nodes
+
+
+class NodeData:
+    """Nodes by id, with their true classes and other attributes, and notes on the data."""
+
+    def __init__(self, nodes: pd.Index, labels: Any, attributes: Any, notes: Sequence[str]) -> None:
+        self.nodes = nodes
+        self.set_aside = nodes[:0]  # inside a method: the ids that it is not shown
+        self.labels, self.class_names = _classes(as_series(labels), nodes)
+        self.attributes = node_attributes(attributes, nodes)
+        self.notes = list(notes)
+
+    @property
+    def n_nodes(self) -> int:
+        """N."""
+        return len(self.nodes)
+
+    def _taken(self, indices: Any) -> tuple[Self, Array]:
+        """A copy with those nodes, whose matrices are still to be cut, and their positions."""
+        try:
+            rows = np.arange(self.n_nodes)[np.asarray(indices)].reshape(-1)
+        except IndexError as error:
+            raise InputError(
+                f"take needs positions or a mask among {self.n_nodes} nodes: {error}."
+            ) from None
+        part = copy.copy(self)
+        part.nodes = as_ids(self.nodes[rows], len(rows), "take's selection")
+        part.labels = None if self.labels is None else self.labels[rows]
+        part.attributes = self.attributes.iloc[rows]
+        return part, rows
+
+    def _repr_html_(self: Any) -> str:
+        return as_html(repr(self), self.summary(), self.notes)
 
 
 def as_named(matrices: Any, kind: str) -> dict[str, Any]:
@@ -62,12 +97,9 @@ def as_labels(labels: Any, n: int | None = None) -> Array:
     return as_classes(labels, n)[0]
 
 
-def node_classes(labels: Any, nodes: pd.Index) -> tuple[Array | None, list[str] | None]:
-    """`as_classes` for these nodes, if there are labels; a Series or a dict is joined by id."""
+def _classes(labels: Any, nodes: pd.Index) -> tuple[Array | None, list[str] | None]:
     if labels is None:
         return None, None
-    if isinstance(labels, Mapping):
-        labels = pd.Series(list(labels.values()), pd.Index(list(labels), tupleize_cols=False))
     return as_classes(on_nodes(labels, nodes, "labels"), len(nodes))
 
 
@@ -88,11 +120,3 @@ def chosen_names(names: Any, known: Sequence[str], kind: str) -> list[str]:
             f"{listed(dict.fromkeys(known), 30)}."
         )
     return chosen
-
-
-def as_positions(indices: Any, n: int) -> Array:
-    """Node positions from integer indices or a boolean mask."""
-    try:
-        return np.arange(n)[np.asarray(indices)].reshape(-1)
-    except IndexError as error:
-        raise InputError(f"take needs positions or a mask among {n} nodes: {error}.") from None

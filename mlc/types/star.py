@@ -11,13 +11,12 @@ import scipy.sparse as sp
 from mlc.base.arrays import Array, Sparse, as_csr, as_weights
 from mlc.base.errors import InputError, check_choice
 from mlc.base.views import is_counts
-from mlc.types.display import as_html
 from mlc.types.ids import all_ids, as_ids, rows_for
 from mlc.types.multilayer import Multilayer
-from mlc.types.nodes import as_named, as_positions, chosen_names, node_attributes, node_classes
+from mlc.types.nodes import NodeData, as_named, chosen_names
 
 
-class Star:
+class Star(NodeData):
     """N centre nodes, linked to the nodes of S named attribute types.
 
     Parameters
@@ -28,6 +27,10 @@ class Star:
         is known of them, and remarks, as in `Multilayer`.
     attribute_nodes : dict of ids, for the attribute types that have them; by default the columns
         of the DataFrames.
+
+    Attributes
+    ----------
+    n_nodes : N, the number of centre nodes.
 
     >>> Star({"venue": [[1, 0], [1, 0], [0, 1]]}, nodes=["ann", "bo", "cy"]).take([2]).n_nodes
     1
@@ -61,15 +64,11 @@ class Star:
         ids |= attribute_nodes or {}
         if unknown := set(ids) - set(named):
             raise InputError(f"attribute_nodes names {unknown}; the relations are {list(named)}.")
-        self.nodes = as_ids(nodes, n)
-        self.set_aside = self.nodes[:0]  # inside a method: the ids that it is not shown
-        self.labels, self.class_names = node_classes(labels, self.nodes)
-        self.attributes = node_attributes(attributes, self.nodes)
+        super().__init__(as_ids(nodes, n), labels, attributes, notes)
         self.attribute_nodes = {
             name: as_ids(ids.get(name), m, f"attribute_nodes[{name!r}]")
             for name, (_, m) in shapes.items()
         }
-        self.notes = list(notes)
 
     @classmethod
     def of(cls, data: "Star | Multilayer", use: str = "layers") -> "Star":
@@ -102,11 +101,6 @@ class Star:
         return star
 
     @property
-    def n_nodes(self) -> int:
-        """N, the number of centre nodes."""
-        return len(self.nodes)
-
-    @property
     def layer_names(self) -> list[str]:
         """The attribute types."""
         return list(self.relations)
@@ -122,12 +116,8 @@ class Star:
 
     def take(self, indices: Any) -> Self:
         """Those centre nodes, in that order, with their links, ids and labels."""
-        rows = as_positions(indices, self.n_nodes)
-        part = copy.copy(self)
-        part.nodes = as_ids(self.nodes[rows], len(rows), "take's selection")
+        part, rows = self._taken(indices)
         part.relations = {name: as_csr(X[rows]) for name, X in self.relations.items()}
-        part.labels = None if self.labels is None else self.labels[rows]
-        part.attributes = self.attributes.iloc[rows]
         return part
 
     def select(self, names: Any) -> Self:
@@ -177,9 +167,6 @@ class Star:
 
     def __repr__(self) -> str:
         return f"Star({self.n_nodes} centre nodes, {len(self.relations)} relations)"
-
-    def _repr_html_(self) -> str:
-        return as_html(repr(self), self.summary(), self.notes)
 
 
 def _placed(matrix: Any, nodes: Any, what: str) -> Sparse:

@@ -1,11 +1,22 @@
-import argparse
+import itertools
 
+import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
 
 import mlc
-from mlc.cli.reading import add_reading, read_data
+from mlc.cli.reading import read_data, reading_flags
+
+CLIQUES = [*itertools.combinations(range(1, 5), 2), *itertools.combinations(range(5, 9), 2), (4, 5)]
+RINGS = [(1, 2), (2, 3), (3, 4), (1, 4), (5, 6), (6, 7), (7, 8), (5, 8)]
+LAYERED = [(1, *edge) for edge in CLIQUES] + [(2, *edge) for edge in RINGS]
+SAMPLES = [f"P{i:02}" for i in range(12)]
+X = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 5)).round(2), SAMPLES, list("abcde"))
+
+
+def lines(rows, sep=" "):
+    return "".join(sep.join(map(str, row)) + "\n" for row in rows)
 
 
 @pytest.fixture
@@ -64,8 +75,6 @@ def facts():
 @pytest.fixture
 def from_command_line():
     def from_command_line(*words):
-        parser = argparse.ArgumentParser()
-        add_reading(parser)
-        return read_data(parser.parse_args([str(word) for word in words]))
+        return read_data(reading_flags().parse_args([str(word) for word in words]))
 
     return from_command_line

@@ -1,10 +1,7 @@
 """An option is obeyed or refused, whatever the reader."""
 
-import itertools
-
 import networkx as nx
 import numpy as np
-import pandas as pd
 import pytest
 import scipy.io
 import scipy.sparse as sp
@@ -13,16 +10,9 @@ import mlc
 from mlc.cli.reading import READ_OPTIONS
 from mlc.formats.options import OPTIONS
 
+from .conftest import LAYERED, X, lines
+
 pytestmark = pytest.mark.filterwarnings("ignore::mlc.DataWarning")
-CLIQUES = [*itertools.combinations(range(1, 5), 2), *itertools.combinations(range(5, 9), 2), (4, 5)]
-RINGS = [(1, 2), (2, 3), (3, 4), (1, 4), (5, 6), (6, 7), (7, 8), (5, 8)]
-LAYERED = [(1, *edge) for edge in CLIQUES] + [(2, *edge) for edge in RINGS]
-SAMPLES = [f"P{i:02}" for i in range(12)]
-X = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 5)).round(2), SAMPLES, list("abcde"))
-
-
-def lines(rows, sep=" "):
-    return "".join(sep.join(map(str, row)) + "\n" for row in rows)
 
 
 def graph():
@@ -94,7 +84,8 @@ def test_each_option_changes_the_result_or_is_refused(facts, name, tmp_path):
 
 def test_every_option_is_tried_and_has_a_flag():
     names = [option.name for option in OPTIONS]
-    assert set(names) == {*CONTRARY, "decimal", "ignore_case"} and names == READ_OPTIONS
+    assert set(names) == {*CONTRARY, "decimal", "ignore_case"}
+    assert ["features", "labels", "layers", *names] == list(READ_OPTIONS)
 
 
 def test_layers_are_chosen_by_an_option_of_their_own(from_command_line, write):

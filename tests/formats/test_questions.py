@@ -1,30 +1,20 @@
 """Inputs with several readings: each is asked about, and any answer ends the matter."""
 
-import itertools
 import shlex
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-import scipy.sparse as sp
 from scipy.spatial.distance import cdist
 
 import mlc
 from mlc.base.advice import Message, message_of
 from mlc.cli.reading import as_flags
 
+from .conftest import CLIQUES, LAYERED, RINGS, SAMPLES, X, lines
+
 pytestmark = pytest.mark.filterwarnings("ignore::mlc.DataWarning")
-CLIQUES = [*itertools.combinations(range(1, 5), 2), *itertools.combinations(range(5, 9), 2), (4, 5)]
-RINGS = [(1, 2), (2, 3), (3, 4), (1, 4), (5, 6), (6, 7), (7, 8), (5, 8)]
-LAYERED = [(1, *edge) for edge in CLIQUES] + [(2, *edge) for edge in RINGS]
-SAMPLES = [f"P{i:02}" for i in range(12)]
-X = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 5)).round(2), SAMPLES, list("abcde"))
-
-
-def lines(rows, sep=" "):
-    return "".join(sep.join(map(str, row)) + "\n" for row in rows)
-
 
 #: Files with several readings: their text, the options passed, and one reading's sizes.
 UNCLEAR = {
@@ -101,15 +91,8 @@ UNCLEAR = {
 }
 
 
-def saved(save):
-    return lambda path: (save(path), path)[1]
-
-
-def text(content):
-    return saved(lambda path: path.write_text(content))
-
-
-W = sp.csr_array(np.array([[0, 2, 0], [3, 0, 3], [0, 3, 0.0]]))
+def advice_in(error):
+    return [part for part in message_of(error.value).parts if not isinstance(part, str)]
 
 
 @pytest.mark.parametrize("case", UNCLEAR)
@@ -118,7 +101,7 @@ def test_each_piece_of_advice_works_as_keywords_and_as_flags(from_command_line, 
     path, found = write(text, "data.txt"), []
     with pytest.raises(mlc.InputError) as error:
         mlc.read(path, **options)
-    for advice in message_of(error.value).advice:
+    for advice in advice_in(error):
         data = mlc.read(path, **options | advice)
         assert as_flags(Message(advice)) in as_flags(error.value)
         flags = shlex.split(as_flags(Message(options | advice)))
@@ -181,7 +164,7 @@ def test_distances_are_not_taken_for_weights(metric):
 def advice_for(data, **options):
     with pytest.raises(mlc.InputError) as error:
         mlc.read(data, **options)
-    return message_of(error.value).advice
+    return advice_in(error)
 
 
 def test_genes_called_src_and_dst_are_offered_as_features(write):

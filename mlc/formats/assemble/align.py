@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from mlc.base.advice import Message
 from mlc.base.arrays import Array, Sparse, as_csr, as_matrix, dense
 from mlc.base.errors import InputError
 from mlc.base.graphs import default_neighbours
@@ -63,8 +62,10 @@ def _times(network: Network, options: Options) -> pd.Index | None:
     """Each layer's start, if they are windows of time."""
     starts = [layer.time for layer in network.layers.values() if layer.time is not None]
     if starts and (network.views or len({id(part.ids) for part in network.layers.values()}) > 1):
-        problem = " cuts one table of edges into layers; join the sources into one."
-        raise InputError(Message({"time": options.time}, problem))
+        raise InputError(
+            {"time": options.time},
+            " cuts one table of edges into layers; join the sources into one.",
+        )
     return pd.Index(starts) if starts else None
 
 

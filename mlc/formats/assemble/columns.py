@@ -63,7 +63,7 @@ def _texts(table: Table, column: int, gaps: list[str]) -> pd.Series:
 
 def measured(table: Table, columns: Sequence[int]) -> list[int]:
     """Those of the columns that hold numbers. A few categories such as 1, 2/3 and 5 are words."""
-    most, every = (np.compress(hold_numbers(table, columns, least), columns) for least in (0.5, 1))
+    most, every = (np.compress(mask, columns) for mask in hold_numbers(table, columns, [0.5, 1]))
     mixed = {c: attribute(table, c).value_counts() for c in {*most} - {*every}}
     return [
         c for c in most.tolist() if c not in mixed or len(mixed[c]) > FEW_ROWS or mixed[c].min() < 2

@@ -9,7 +9,6 @@ from mlc.base.advice import listed, remark
 from mlc.base.arrays import Array
 from mlc.base.errors import InputError, warn
 from mlc.formats.assemble.network import POSITION, Network, Rows
-from mlc.formats.tables.table import as_mask
 from mlc.types.ids import as_ids, keys
 
 #: What a spreadsheet or a terminal makes of an id: 1.2E+11, #REF!, control codes.
@@ -69,11 +68,11 @@ def warn_of_odd_ids(texts: pd.Index) -> list[str]:
     folded = pc.replace_substring_regex(
         pc.utf8_lower(pc.utf8_normalize(ids, "NFKD")), r"^#+|^(\d+)\.0$", r"\1"
     )
-    codes, words = folded.dictionary_encode().indices.to_numpy(), ~as_mask(pc.ascii_is_decimal(ids))
+    codes = folded.dictionary_encode().indices.to_numpy()
     alike = sorted(texts[np.bincount(codes)[codes] > 1], key=str.lower)
-    odd = as_mask(pc.match_substring_regex(ids, DAMAGED)) | words & (
-        words.sum() <= min(3, len(ids) / 5)
-    )
+    words = ~np.asarray(pc.ascii_is_decimal(ids))
+    strays = words & (words.sum() <= min(3, len(ids) / 5))  # a few words among numbers
+    odd = strays | np.asarray(pc.match_substring_regex(ids, DAMAGED))
     said = remark("ids that look alike are kept apart; if they are one, spell them alike", alike)
     said += remark("kept as ids; check that they are nodes", texts[odd])
     for message in said:

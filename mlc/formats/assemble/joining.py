@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from mlc.base.advice import Message, listed, remark
+from mlc.base.advice import listed, remark
 from mlc.base.errors import InputError
 from mlc.formats.assemble.columns import (
     as_feature,
@@ -30,7 +30,7 @@ from mlc.formats.readers.numpy_files import load_npy, read_npy, read_npz
 from mlc.formats.tables.decimals import hold_numbers
 from mlc.formats.tables.names import CLASS_FILE, FEATURE
 from mlc.formats.tables.table import FEW_ROWS, is_distinct
-from mlc.types.ids import is_numbering, plain
+from mlc.types.ids import as_series, is_numbering, plain
 
 MATRIX_FILES = {".npy": read_npy, ".npz": read_npz, ".mtx": read_matrix_market}
 
@@ -108,8 +108,7 @@ def join_features(network: Network, features: Any, labels: Any, options: Options
 
 def join_labels(network: Network, labels: Any, options: Options) -> None:
     """Set the true classes from a node table, a mapping, a vector or an attribute."""
-    if isinstance(labels, Mapping):
-        labels = pd.Series(list(labels.values()), pd.Index(list(labels), tupleize_cols=False))
+    labels = as_series(labels)
     if found := _attribute(network, labels, "labels"):
         network.labels = class_rows(*found)
     elif _is_table(labels):
@@ -168,19 +167,21 @@ def _attribute(network: Network, name: Any, option: str) -> tuple[Nodes, int] | 
         known = listed(
             (nodes.table.names[c] for nodes in network.attributes for c in nodes.columns), 20
         )
-        problem = (
-            f", is neither a file nor one of the node attributes ({known or 'there are none'})."
+        raise InputError(
+            f"{name!r}, given as ",
+            {option: ...},
+            f", is neither a file nor one of the node attributes ({known or 'there are none'}).",
         )
-        raise InputError(Message(f"{name!r}, given as ", {option: ...}, problem))
     return None
 
 
 def _by_position(network: Network, values: Any, option: str) -> Rows:
     if network.positions is None or not np.ndim(values):
-        problem = (
+        raise InputError(
+            {option: ...},
             " has no ids, and rows are never joined by their order; pass a file, DataFrame or "
+            "Series indexed by node id.",
         )
-        raise InputError(Message({option: ...}, problem + "Series indexed by node id."))
     return Rows(
         positions(np.shape(values)[0]), values if sp.issparse(values) else np.asarray(values)
     )

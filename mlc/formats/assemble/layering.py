@@ -17,7 +17,7 @@ from mlc.formats.options import Options
 from mlc.formats.tables.decimals import as_numbers, hold_numbers
 from mlc.formats.tables.names import END_LAYERS, LAYER, NO_WEIGHT, WEIGHT, usual_spellings
 from mlc.formats.tables.roles import are_many, shared
-from mlc.formats.tables.table import Table, as_mask
+from mlc.formats.tables.table import Table
 from mlc.types.ids import as_text, plain
 
 
@@ -120,7 +120,7 @@ def _weight_column(
         c
         for c in np.compress(hold_numbers(table, rest, least=1), rest).tolist()
         if len((cells := table.sample.cells(c)).unique()) > 1
-        and as_mask(pc.match_substring_regex(cells, r"^[+.,\d]")).all()
+        and np.asarray(pc.match_substring_regex(cells, r"^[+.,\d]")).all()
     ]
     if numeric:
         readings = table.choices("weight", numeric[:5], "weights") | {

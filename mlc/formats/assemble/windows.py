@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlc.base.advice import Message, listed
+from mlc.base.advice import listed
 from mlc.base.arrays import Array
 from mlc.base.errors import InputError, check_positive
 from mlc.formats.opening import MAX_LAYERS
@@ -29,17 +29,23 @@ def windows(table: Table, column: int, options: Options) -> tuple[Array, pd.Inde
         starts = times.unique().sort_values()
     elif isinstance(window, numbers.Real) and not isinstance(times, pd.DatetimeIndex):
         check_positive("window", window)
-        count = _checked(table, round((last - first) / window, 9) + 1)  # 0.3 / 0.1 is short of 3
-        starts = pd.Index(np.round(first + float(window) * np.arange(count), 9))
+        steps = min(round((last - first) / window, 9), MAX_LAYERS)  # 0.3 / 0.1 is short of 3
+        starts = pd.Index(np.round(first + float(window) * np.arange(int(steps) + 1), 9))
     elif window in PERIODS:
         starts = pd.period_range(first, last, freq=PERIODS[window]).start_time
     else:
         width = _duration(window)
         first -= (first - first.normalize()) % width  # hours start on the hour, days at midnight
         starts = pd.date_range(
-            first, periods=_checked(table, (last - first) / width + 1), freq=width
+            first, periods=min((last - first) // width, MAX_LAYERS) + 1, freq=width
         )
-    _checked(table, len(starts))
+    if len(starts) > MAX_LAYERS:
+        raise InputError(
+            f"{table.origin}: the times from {first} to {last} go past the limit of "
+            f"{MAX_LAYERS:,} layers; correct any stray time, or pass a longer ",
+            {"window": ...},
+            ".",
+        )
     return np.maximum(starts.searchsorted(times, side="right") - 1, 0), starts
 
 
@@ -79,14 +85,8 @@ def _times(table: Table, column: int, options: Options) -> pd.Index:
 def _duration(window: Any) -> pd.Timedelta:
     has_unit = re.search("[a-zA-Z:]", str(window))
     if not (has_unit and (width := pd.to_timedelta(window, errors="coerce")) > pd.Timedelta(0)):
-        problem = f" is no length of time; pass one such as '1h' or '7D', or {listed(PERIODS)}."
-        raise InputError(Message({"window": window}, problem))
+        raise InputError(
+            {"window": window},
+            f" is no length of time; pass one such as '1h' or '7D', or {listed(PERIODS)}.",
+        )
     return width
-
-
-def _checked(table: Table, count: float) -> int:
-    if count >= MAX_LAYERS + 1:
-        problem = f"{table.origin}: the times make {count:,.0f} layers, past the limit of "
-        remedy = f"{MAX_LAYERS:,}; correct any stray time, or pass a longer "
-        raise InputError(Message(problem, remedy, {"window": ...}, "."))
-    return int(count)

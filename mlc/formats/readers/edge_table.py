@@ -42,10 +42,6 @@ def read_edge_table(table: Table, name: str, options: Options) -> Network:
                 i, "below a blank line, this seems to head a second table; give each a file."
             )
     codes, ids = table.encoded(source, target)
-    if not options.star and len(ids) > 20 and not np.isin(codes[1], codes[0], kind="table").any():
-        table.notes.append(
-            Message("no source is also a target; for two kinds, pass ", {"star": True})
-        )
     return Network(
         split_layers(table, name, ids, codes, options, (source, target)), notes=table.notes
     )

@@ -9,12 +9,11 @@ from pathlib import Path
 from mlc.formats.assemble.network import Network
 from mlc.formats.opening import check_size, parsing
 from mlc.formats.options import Options
-from mlc.formats.readers.matlab_child import load
+from mlc.formats.readers import matlab_child
 from mlc.formats.readers.matrices import read_matrices
 
 #: The variables of a file known to be sound; cells are lists and structures are dicts.
-variables = load
-CHILD = Path(__file__).with_name("matlab_child.py")
+variables = matlab_child.load
 
 
 def read_matlab(path: Path, options: Options) -> Network:
@@ -24,9 +23,10 @@ def read_matlab(path: Path, options: Options) -> Network:
     """
     check_size(path, size := os.path.getsize(path))
     with parsing(path, "a MATLAB file"):
-        command = [sys.executable, "-P", str(CHILD), os.fspath(path)]
+        command = [sys.executable, "-P", "-Wignore", matlab_child.__file__, os.fspath(path)]
         child = subprocess.run(command, capture_output=True, timeout=30 + size / 1e6)
         if child.returncode:
-            raise ValueError(child.stderr.decode(errors="replace") or "its contents are damaged")
+            last_line = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            raise ValueError(last_line.partition(": ")[2] or "its contents are damaged")
     found = pickle.loads(child.stdout)  # the child's own arrays, never bytes of the file
     return read_matrices(found, str(path), options, first=1)

@@ -8,7 +8,6 @@ import math
 import os
 import pickle
 import sys
-import warnings
 from typing import Any
 
 import numpy as np
@@ -82,8 +81,4 @@ def load(path: str | os.PathLike[str]) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore")
-    try:
-        pickle.dump(load(sys.argv[1]), sys.stdout.buffer)
-    except Exception as error:
-        sys.exit(str(error) or type(error).__name__)
+    pickle.dump(load(sys.argv[1]), sys.stdout.buffer)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from mlc.base.advice import Message, listed, remark
+from mlc.base.advice import listed, remark
 from mlc.base.arrays import Array, Matrix, dense
 from mlc.base.errors import InputError
 from mlc.formats.assemble.network import Network, Nodes, Rows, positions
@@ -185,9 +185,11 @@ def _count_nodes(
     shown = ", ".join(f"{name!r} {X.shape}" for name, X in list(matrices.items())[:8])
     if not sizes:
         more = "".join(f" and {len(vector)} ids or labels" for vector in vectors)
-        problem = f"{origin} has the shapes {shown}{more}, which share no number of nodes; choose "
         raise InputError(
-            Message(problem, "matrices of the same nodes with ", {"variables": ...}, ".")
+            f"{origin} has the shapes {shown}{more}, which share no number of nodes; choose "
+            "matrices of the same nodes with ",
+            {"variables": ...},
+            ".",
         )
     heights = {X.shape[0] for X in matrices.values()}
     if len(sizes) > 1 and (first or len(heights) > 1):

@@ -11,7 +11,7 @@ from mlc.formats.opening import check_size
 from mlc.formats.options import Options
 from mlc.formats.tables.decimals import as_numbers, has_fractions, hold_numbers, is_whole
 from mlc.formats.tables.names import ANNOTATION, FEATURE, WEIGHT
-from mlc.formats.tables.table import Table, is_distinct, stacked, text_frame
+from mlc.formats.tables.table import Table, is_distinct
 from mlc.types.ids import ID, is_measured, plain
 
 TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
@@ -79,14 +79,9 @@ def _transposed(table: Table, column: int | None) -> Nodes:
         raise InputError(f"{table.origin} has no column of numbers to take as a node.")
     table.note("columns that are no nodes", [table.names[c] for c in sorted({*others} - {*kept})])
     cells = range(1, len(table) + 1) if column is None else table.cells(column).to_pylist()
-    if table.typed:
-        frame = table.frame.iloc[:, kept].T.infer_objects()
-    else:
-        order = np.arange(len(kept) * len(table)).reshape(len(kept), -1).T.ravel()
-        values = stacked(map(table.cells, kept)).take(order)
-        rows = (values[start : start + len(kept)] for start in range(0, len(values), len(kept)))
-        frame = text_frame(rows, [table.names[c] for c in kept])
+    frame = table.frame.iloc[:, kept].T.infer_objects()
     names = [str(name) or "unnamed" for name in cells]
+    frame.index = frame.index if table.typed else [table.names[c] for c in kept]
     return Nodes(
         frame.index, replace(table, frame=frame, names=names, unit="column", indexed=False)
     )

@@ -8,7 +8,7 @@ import pandas as pd
 import scipy.sparse as sp
 from sklearn.neighbors import kneighbors_graph
 
-from mlc.base.advice import Message, listed
+from mlc.base.advice import listed
 from mlc.base.arrays import Array, Matrix, as_matrix
 from mlc.base.errors import InputError
 from mlc.base.graphs import default_neighbours
@@ -41,11 +41,12 @@ def as_layer(ids: pd.Index, W: Matrix, what: str, options: Options) -> Edges:
     links = sp.coo_array(W if sound else as_matrix(W, what))  # not copied while it is dense
     if (bad := np.flatnonzero(~(links.data >= 0) | np.isinf(links.data))).size:
         ends = listed(ids[[links.row[bad[0]], links.col[bad[0]]]])
-        problem = (
+        raise InputError(
             f"{what} has the weight {links.data[bad[0]]:g} between {ends}; none may be negative, "
-            "NaN or infinite, so correct it, or pass "
+            "NaN or infinite, so correct it, or pass ",
+            {"kind": "features"},
+            " if it is no graph.",
         )
-        raise InputError(Message(problem, {"kind": "features"}, " if it is no graph."))
     if options.kind == "distances" and not sp.issparse(W):  # sparse ones are of neighbours alone
         k = min(options.take("n_neighbors") or default_neighbours(len(ids)), len(ids) - 1)
         order = sorted_order(ids)  # ties go by id

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import ArrayLike
 
 from mlc.base.advice import listed
 from mlc.base.arrays import Array
 from mlc.base.errors import InputError
 from mlc.formats.questions import Question
-from mlc.formats.tables.table import Cells, Table, as_mask, stacked
+from mlc.formats.tables.table import Cells, Table, stacked
 
 MISSING = ["", "na", "nan", "n/a", "#n/a", "null", "none", "?", "-", "."]
 SPACES = " '’\xa0\u202f\u2009"
@@ -22,7 +23,7 @@ SAMPLE_CELLS = 50_000
 
 def is_missing(cells: Cells, words: Sequence[str] = MISSING) -> Array:
     """Mask of the cells that say that there is no value."""
-    return as_mask(pc.is_in(pc.utf8_lower(cells), pa.array(words)))
+    return np.asarray(pc.is_in(pc.utf8_lower(cells), pa.array(words)))
 
 
 def is_number(cells: Cells) -> Array:
@@ -37,7 +38,7 @@ def is_number(cells: Cells) -> Array:
 
 def is_whole(cells: Cells) -> bool:
     """Whether all the cells are digits alone."""
-    return bool(as_mask(pc.match_substring_regex(cells, r"^[0-9]{1,18}$")).all())
+    return bool(np.asarray(pc.match_substring_regex(cells, r"^[0-9]{1,18}$")).all())
 
 
 def has_fractions(cells: Cells) -> bool:
@@ -47,16 +48,19 @@ def has_fractions(cells: Cells) -> bool:
     return bool(fractional and (is_number(cells) | is_missing(cells)).all())
 
 
-def hold_numbers(table: Table, columns: Sequence[int], least: float = 0.5) -> Array:
-    """For each of those columns, whether at least this part of its first values are numbers."""
+def hold_numbers(table: Table, columns: Sequence[int], least: ArrayLike = 0.5) -> Array:
+    """For each of those columns, whether at least this part of its first values are numbers.
+
+    For a list of parts, there is a row of answers for each.
+    """
     dtypes = table.frame.dtypes.iloc[list(columns)].tolist()
-    found = np.array([dtype.kind in "biuf" for dtype in dtypes], dtype=bool)
+    part = np.array([dtype.kind in "biuf" for dtype in dtypes], dtype=float)
     if texts := [k for k, t in enumerate(dtypes) if t.kind in "OU" and t.name != "category"]:
         top = table.keep(slice(max(SAMPLE_CELLS // len(texts), 5)))
         cells = stacked(top.cells(columns[k]) for k in texts)
         numbers, known = np.reshape([is_number(cells), ~is_missing(cells)], (2, len(texts), -1))
-        found[texts] = numbers.sum(axis=1) >= least * known.sum(axis=1)
-    return found
+        part[texts] = 1 - (known & ~numbers).sum(axis=1) / np.maximum(known.sum(axis=1), 1)
+    return np.less_equal.outer(least, part)
 
 
 def as_numbers(table: Table, columns: Sequence[int], decimal: str | None) -> Array:
@@ -67,14 +71,15 @@ def as_numbers(table: Table, columns: Sequence[int], decimal: str | None) -> Arr
     cells = stacked(map(table.cells, columns))
     if decimal == "." or (decimal is None and table.sep != ";"):
         with contextlib.suppress(pa.ArrowInvalid):  # plain numbers, with the usual gaps, are quick
-            return _floats(cells, as_mask(pc.is_in(cells, pa.array(["", "NA"]))), len(columns))
+            return _floats(cells, np.asarray(pc.is_in(cells, pa.array(["", "NA"]))), len(columns))
 
     def first(bad: Array) -> str:
         i, c = np.argwhere(bad.reshape(len(columns), -1).T)[0]
         cell = f"{listed([part.iloc[i, c]])} in column {table.names[columns[c]]!r}"
         return f"{table.origin}, {table.unit} {table.frame.index[i]}: {cell}"
 
-    missing, has = is_missing(cells), {m: as_mask(pc.match_substring(cells, m)) for m in GROUPING}
+    has = {mark: np.asarray(pc.match_substring(cells, mark)) for mark in GROUPING}
+    missing = is_missing(cells)
     fits = {mark: _fits(cells, mark) | missing for mark in GROUPING}
     fits[","] &= has[","] | ~has["."] | bool(table.sep)  # a sheet's true numbers have a point
     marked = has[","] | (has["."] & (table.sep == ";"))
@@ -105,4 +110,4 @@ def _floats(cells: Cells, missing: Array, width: int) -> Array:
 def _fits(cells: Cells, mark: str) -> Array:
     whole = rf"(\d+|[1-9]\d{{0,2}}([{GROUPING[mark]}{SPACES}]\d{{3}})+)"
     number = rf"[+−-]?(({whole}([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d+)?|inf(inity)?)"
-    return as_mask(pc.match_substring_regex(cells, f"(?i)^({number}|true|false)$"))
+    return np.asarray(pc.match_substring_regex(cells, f"(?i)^({number}|true|false)$"))

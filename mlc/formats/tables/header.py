@@ -14,7 +14,7 @@ from mlc.base.errors import InputError
 from mlc.formats.options import Options
 from mlc.formats.tables.decimals import hold_numbers, is_missing, is_number, is_whole
 from mlc.formats.tables.names import FEATURE, ID_NAMES, LAYER, WEIGHT, usual_ends
-from mlc.formats.tables.table import FEW_ROWS, Table, as_mask, frame_of_rows, is_distinct
+from mlc.formats.tables.table import FEW_ROWS, Table, frame_of_rows, is_distinct
 from mlc.types.features import CLASS_NAMES
 from mlc.types.ids import plain
 
@@ -60,7 +60,7 @@ def under(table: Table, i: int) -> Table:
     names = pa.array([name.lower() for name in body.names])
     repeats = np.full(len(body), len(names) > 1 and not is_number(names).any())
     for c in range(len(names)):
-        repeats &= repeats.any() and as_mask(pc.is_in(pc.utf8_lower(body.cells(c)), names))
+        repeats &= repeats.any() and np.asarray(pc.is_in(pc.utf8_lower(body.cells(c)), names))
     for r in np.flatnonzero(repeats):
         if [cell.lower() for cell in body.row(r)] != names.to_pylist():
             body.fail(r, "the header comes again in another order; give each table a file.")

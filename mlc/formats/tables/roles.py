@@ -7,6 +7,7 @@ is then asked.
 from itertools import combinations
 from typing import Any, NoReturn
 
+import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
@@ -15,7 +16,7 @@ from mlc.formats.options import Options
 from mlc.formats.questions import KINDS
 from mlc.formats.tables.decimals import has_fractions, hold_numbers, is_whole
 from mlc.formats.tables.names import usual_ends
-from mlc.formats.tables.table import FEW_ROWS, Cells, Table, as_mask
+from mlc.formats.tables.table import FEW_ROWS, Cells, Table
 from mlc.types.ids import is_numbering
 
 #: The layouts in which edge lists without a header are published.
@@ -50,14 +51,14 @@ UNIX_TIME = r"^\d{9,10}(\.\d+)?$"
 
 def shared(a: Cells, b: Cells) -> float:
     """The part of two columns' distinct values that both have."""
-    both = int(as_mask(pc.is_in(a.unique(), b.unique())).sum())
+    both = int(np.asarray(pc.is_in(a.unique(), b.unique())).sum())
     return both / max(len(a.unique()) + len(b.unique()) - both, 1)
 
 
 def are_linked(a: Cells, b: Cells) -> bool:
     """Whether two columns look like the ends of edges: the same ids, but seldom in one row."""
     alike = shared(a, b) > LEAST_SHARED and not has_fractions(a)
-    return alike and as_mask(pc.equal(a, b)).mean() <= MOST_LOOPS
+    return alike and np.asarray(pc.equal(a, b)).mean() <= MOST_LOOPS
 
 
 def are_many(cells: Cells) -> bool:
@@ -87,7 +88,7 @@ def plain_roles(table: Table, options: Options) -> dict[str, Any] | None:
 def _is_odd(first: Cells, second: Cells, other: Cells, options: Options) -> bool:
     """Whether a further column could as well hold ids, or if of numbers, times or layers."""
     if (levels := len(other.unique())) == 1 or has_fractions(other):
-        return bool(as_mask(pc.match_substring_regex(other, UNIX_TIME)).all())
+        return bool(np.asarray(pc.match_substring_regex(other, UNIX_TIME)).all())
     if not is_whole(other):
         return levels > max(len(second.unique()), 2) or any(
             shared(end, other) for end in (first, second)

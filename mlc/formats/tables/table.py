@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.arrays import ArrowExtensionArray
 
-from mlc.base.advice import Keywords, Message, listed, remark
+from mlc.base.advice import Keywords, listed, remark
 from mlc.base.arrays import Array
 from mlc.base.errors import InputError
 from mlc.formats.questions import Question, Readings
@@ -25,11 +25,6 @@ BLANKS = " \t\n\r\x00\x1a\xa0\u200b\u202f\u3000\ufeff"
 SAMPLE_ROWS = 100_000
 #: In no more rows than this, a pattern in the values may be mere chance.
 FEW_ROWS = 10
-
-
-def as_mask(flags: Any) -> Array:
-    """Arrow's booleans as NumPy's."""
-    return np.asarray(flags.to_numpy(zero_copy_only=False), dtype=bool)
 
 
 def stacked(columns: Iterable[Cells]) -> Cells:
@@ -114,7 +109,7 @@ class Table:
 
     def fail(self, i: Any, *problem: str | Keywords) -> NoReturn:
         """Refuse the table because of row i."""
-        raise InputError(Message(f"{self.origin}, {self.unit} {self.frame.index[i]}: ", *problem))
+        raise InputError(f"{self.origin}, {self.unit} {self.frame.index[i]}: ", *problem)
 
     def ask(self, question: str, readings: Readings) -> NoReturn:
         """Refuse a table that has several readings, and give the options for each."""
@@ -143,9 +138,10 @@ class Table:
             or [c for c, _ in columns[self.indexed :] if str(c + 1 - self.indexed) == str(wanted)]
         )
         if len(found) != 1:
-            problem = f"{self.origin} has {len(found) or 'no'} columns that fit "
             raise InputError(
-                Message(problem, {option: wanted}, f"; it has {listed(self.names, 20)}.")
+                f"{self.origin} has {len(found) or 'no'} columns that fit ",
+                {option: wanted},
+                f"; it has {listed(self.names, 20)}.",
             )
         return found[0]
 
@@ -177,7 +173,7 @@ class Table:
         coded = stacked(map(self.cells, columns)).dictionary_encode()
         texts = coded.chunks[-1].dictionary
         codes = np.concatenate([chunk.indices for chunk in coded.chunks]).reshape(len(columns), -1)
-        if (bad := as_mask(pc.or_(pc.equal(texts, ""), pc.match_substring(texts, "\n")))).any():
+        if (bad := np.asarray(pc.or_(pc.equal(texts, ""), pc.match_substring(texts, "\n")))).any():
             i, c = np.argwhere(bad[codes.T])[0]
             self.fail(
                 i, f"column {self.names[columns[c]]!r} is empty or spans lines; mend the row."
