@@ -17,7 +17,6 @@ from mlc.cli.output import check_outputs, write_table
 from mlc.cli.reading import as_flags, read_data, what_was_read
 from mlc.contract import Data
 from mlc.dispatch import resolve
-from mlc.findings.export import check_size, write_graph
 from mlc.formats.options import Options
 from mlc.formats.readers.muxviz import files_behind
 from mlc.formats.readers.pairs import read_pairs
@@ -35,6 +34,8 @@ def cluster(args: Namespace) -> int:
     as_graph = args.output and args.output.suffix.lower() in GRAPH_SUFFIXES
     data = _start(args, [args.output, args.save], list(report.values()))
     if as_graph:
+        from mlc.findings.export import check_size, write_graph
+
         check_size(data)
     if args.must_link:
         options["must_link"] = read_pairs(args.must_link, data.nodes, _settings(args))
