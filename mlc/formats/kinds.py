@@ -24,9 +24,16 @@ from mlc.formats.tables.files import FRAMES, WORKBOOKS
 
 Reader: TypeAlias = Callable[[Path, Options], Network]
 
-BY_SUFFIX: dict[str, Reader] = {
+#: The formats that are not text, and so cannot be read while they are packed.
+BINARY: dict[str, Reader] = {
     **dict.fromkeys(WORKBOOKS + FRAMES, read_tables),
     **dict.fromkeys([".h5ad", ".h5mu"], read_annotated_file),
+    ".mat": read_matlab,
+    ".npz": read_npz,
+    ".npy": read_npy,
+}
+BY_SUFFIX: dict[str, Reader] = {
+    **BINARY,
     **dict.fromkeys([".config", ".cfg"], read_config),
     ".mpx": read_mpx,
     ".graphml": read_graphml,
@@ -34,9 +41,6 @@ BY_SUFFIX: dict[str, Reader] = {
     ".gexf": read_gexf,
     ".sif": read_sif,
     ".mtx": read_matrix_market,
-    ".mat": read_matlab,
-    ".npz": read_npz,
-    ".npy": read_npy,
 }
 #: Any other file is text, and these formats show themselves in their first lines.
 BY_START: dict[str, Reader] = {
@@ -97,6 +101,8 @@ def reader_for(path: Path, options: Options) -> Reader:
     """The reader of a file; a known format that has none is refused by name."""
     if (suffix := suffix_of(path)) in FOREIGN:
         raise InputError("{} is {}, which mlc does not read; {}.".format(path, *FOREIGN[suffix]))
+    if suffix in BINARY and suffix != path.suffix.lower():
+        raise InputError(f"{path} is packed, and mlc unpacks only text; unpack it first.")
     if suffix in BY_SUFFIX or config_rows(path, options):
         return BY_SUFFIX.get(suffix, read_config)
     start = read_start(path, options)[: 2**14]

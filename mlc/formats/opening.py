@@ -69,7 +69,7 @@ def parsing(path: object, kind: str, remedy: str = "Save or download it again") 
     except (InputError, PermissionError):
         raise
     except Exception as error:
-        cause = " ".join(str(error).split())[:200].rstrip(".") or type(error).__name__
+        cause = " ".join(str(error).split())[:400].rstrip(".") or type(error).__name__
         raise InputError(f"{path} cannot be read as {kind}: {cause}. {remedy}.") from None
 
 

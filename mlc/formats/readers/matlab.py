@@ -22,7 +22,7 @@ def read_matlab(path: Path, options: Options) -> Network:
     The file is loaded in a process of its own, since a damaged one can crash the compiled readers.
     """
     check_size(path, size := os.path.getsize(path))
-    with parsing(path, "a MATLAB file"):
+    with parsing(path, "a MATLAB file", "Download it again, or save it with -v7"):
         command = [sys.executable, "-P", "-Wignore", matlab_child.__file__, os.fspath(path)]
         child = subprocess.run(command, capture_output=True, timeout=30 + size / 1e6)
         if child.returncode:

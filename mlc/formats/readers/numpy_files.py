@@ -16,7 +16,10 @@ def read_npz(path: Path, options: Options) -> Network:
     """Nodes are numbered from 0. Pickled arrays are refused."""
     with parsing(path, "a NumPy archive without pickles"), path.open("rb") as stream:
         check_archive(path)
-        arrays = dict(np.load(stream, allow_pickle=False))
+        arrays = {
+            name: np.strings.decode(array, "utf-8", "replace") if array.dtype.kind == "S" else array
+            for name, array in np.load(stream, allow_pickle=False).items()
+        }
         arrays = {path.stem: _sparse(path, arrays)} if {"data", "shape"} <= set(arrays) else arrays
     return read_matrices(arrays, str(path), options)
 

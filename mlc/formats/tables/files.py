@@ -9,7 +9,15 @@ from typing import Any
 import pandas as pd
 
 from mlc.base.errors import InputError, check_choice
-from mlc.formats.opening import check_archive, check_size, parsing, read_text, suffix_of, title_of
+from mlc.formats.opening import (
+    check_archive,
+    check_size,
+    parsing,
+    read_bytes,
+    read_text,
+    suffix_of,
+    title_of,
+)
 from mlc.formats.options import Options
 from mlc.formats.tables.delimited import parse_delimited
 from mlc.formats.tables.header import under
@@ -48,13 +56,19 @@ def load_text(path: Path, options: Options) -> Table:
 
 def _frame(path: Path) -> Table:
     """A file, or a folder that holds the parts of one Parquet table, as Spark writes it."""
-    import pyarrow.dataset
+    from pyarrow import feather
+    from pyarrow.dataset import dataset
 
     kind = "feather" if suffix_of(path) == ".feather" else "parquet"
     with parsing(path, kind.title()):
-        found = pyarrow.dataset.dataset(path, format=kind, partitioning="hive")
+        if kind == "feather" and path.is_file() and read_bytes(path, 4) == b"FEA1":  # version 1
+            return frame_table(feather.read_feather(path), str(path))
+        found = dataset(path, format=kind, partitioning="hive")
         check_size(path, found.count_rows() * len(found.schema), MAX_PARQUET_CELLS, "cells")
-        return frame_table(found.to_table().to_pandas(), str(path))
+        frame = found.to_table().to_pandas()
+        for name in (c.name for c in found.schema if c.type == "binary" and c.name in frame):
+            frame[name] = frame[name].str.decode("utf-8", "replace")  # as Impala stores text
+        return frame_table(frame, str(path))
 
 
 def frame_table(frame: pd.DataFrame, origin: str = "the DataFrame") -> Table:

@@ -28,6 +28,14 @@ def test_parquet(tmp_path, edges):
     assert edges(data) == PATH and data.features.ravel().tolist() == [1, 2, 3]
 
 
+def test_text_stored_as_bytes_and_feather_s_first_version(tmp_path, edges):
+    table = pd.DataFrame({"from": ["a", "b"], "to": ["b", "c"], "weight": [2, 1]})
+    table.assign(to=[b"b", b"c"], shape=b"\xff").to_parquet(tmp_path / "x.parquet")
+    table.to_feather(tmp_path / "x.feather", version=1)
+    for name in ("x.parquet", "x.feather"):
+        assert edges(mlc.read(tmp_path / name)) == PATH
+
+
 def test_folders(write, edges):
     write("Share alike, and name us.\n", "a/LICENSE_data.txt")
     assert edges(mlc.read(write("a b 2\nb c 1\n", "a/x.txt").parent)) == PATH
@@ -55,6 +63,7 @@ def test_the_parts_of_one_table_are_not_layers(write, edges):
     "name, text, message",
     [
         ("x.rds", "anything", "R's own format.*CSV"),
+        ("x.h5ad.gz", "anything", "packed.*unpack it"),
         ("x.bin", "\0\0\0\0", "not text"),
         ("x.graph", "4 4 0\n2 3\n1 3\n1 2 4\n3\n", "no table.*METIS"),
         ("x.communities", "red: 0,1,2,3\nblue: 4,5,6,7,8,9\n", "no table.*members"),

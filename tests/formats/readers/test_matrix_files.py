@@ -97,6 +97,9 @@ def test_npz(tmp_path):
     np.savez(path, a=X, b=X[:, :2], y=Y.ravel(), nodes=list("abcdef"))
     data = mlc.read(path, n_neighbors=2)
     assert (data.view_sizes, data.nodes[5], data.labels[5]) == ([4, 2], "f", 2)
+    np.savez(path, a=X, y=np.repeat([b"u", b"v"], 3), ids=np.array(list("abcdef"), dtype="S"))
+    data = mlc.read(path, n_neighbors=2)
+    assert (data.nodes[5], data.class_names) == ("f", ["u", "v"])
     np.save(tmp_path / "x.npy", np.dstack([T, 2 * T]))
     assert mlc.read(tmp_path / "x.npy").layers[1].max() == 2
     np.savez(path, **parts | {"indices": W.indices + 9})
