@@ -78,6 +78,15 @@ def split_columns(X: Matrix, widths: Sequence[int]) -> list[Matrix]:
     return [X[:, end - width : end] for width, end in zip(widths, np.cumsum(widths), strict=True)]
 
 
+def selection(rows: Array, n: int) -> Sparse:
+    """The matrix of 0 and 1 that picks those of n rows; −1 picks a row of zeros.
+
+    >>> selection(np.array([1, -1]), 2) @ np.array([5, 7])
+    array([7., 0.])
+    """
+    return sp.eye_array(n + 1, n, format="csr")[rows]
+
+
 def reciprocal(values: Array) -> Array:
     """1 / values, with 0 where a value is 0."""
     return np.divide(1.0, values, out=np.zeros(np.shape(values)), where=values != 0)

@@ -9,7 +9,16 @@ import pandas as pd
 import scipy.sparse as sp
 
 from mlc.base.advice import listed
-from mlc.base.arrays import Array, Matrix, Sparse, as_csr, as_weights, side_by_side, split_columns
+from mlc.base.arrays import (
+    Array,
+    Matrix,
+    Sparse,
+    as_csr,
+    as_weights,
+    selection,
+    side_by_side,
+    split_columns,
+)
 from mlc.base.errors import InputError
 from mlc.base.views import view_graph
 from mlc.types.features import View, as_views
@@ -263,8 +272,7 @@ def _placed(matrix: Any, nodes: pd.Index | None, what: str) -> tuple[Sparse, Arr
                 "give both the same ids or, to join by position, pass .to_numpy()."
             )
     rows = rows_for(nodes, matrix.index, what)
-    known = np.flatnonzero(rows >= 0)
-    choice = sp.csr_array((np.ones(len(known)), (known, rows[known])), (len(nodes), W.shape[0]))
+    choice = selection(rows, W.shape[0])
     return as_csr(choice @ W @ choice.T), rows >= 0
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from mlc.base.arrays import Array, Sparse, as_csr, as_weights
+from mlc.base.arrays import Array, Sparse, as_csr, as_weights, selection
 from mlc.base.errors import InputError, check_choice
 from mlc.base.views import is_counts
 from mlc.types.ids import all_ids, as_ids, rows_for
@@ -174,5 +174,4 @@ def _placed(matrix: Any, nodes: Any, what: str) -> Sparse:
     X = as_weights(matrix, what)
     if nodes is None or not isinstance(matrix, pd.DataFrame):
         return X
-    rows = rows_for(as_ids(nodes), matrix.index, what)
-    return as_csr(sp.diags_array(1.0 * (rows >= 0)) @ X[rows])
+    return as_csr(selection(rows_for(as_ids(nodes), matrix.index, what), X.shape[0]) @ X)

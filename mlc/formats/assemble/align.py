@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from mlc.base.arrays import Array, Sparse, as_csr, as_matrix, dense
+from mlc.base.arrays import Array, Sparse, as_csr, as_matrix, dense, selection
 from mlc.base.errors import InputError
 from mlc.base.graphs import default_neighbours
 from mlc.base.views import is_counts
@@ -97,16 +97,11 @@ def _view(name: str, view: Rows, number: Numbering, labels: pd.Series | None) ->
         return table_view(table, view.values.attrs.get("origin", what), labels)
     X = as_matrix(view.values, what)
     if sp.issparse(X) and (len(rows) == n or is_counts(X)):
-        full = _placed(X, rows, n)
+        full = as_csr(selection(rows, n).T @ X)
     else:
         full = np.full((n, X.shape[1]), np.nan)
         full[rows] = dense(X)
     return replace(matrix_view(full, what), names=view.names)
-
-
-def _placed(X: Any, rows: Array, n: int) -> Sparse:
-    X = sp.coo_array(X)
-    return sp.csr_array((X.data, (rows[X.row], X.col)), (n, X.shape[1]))
 
 
 def _of_nodes(network: Network, number: Numbering, applied: Counter[str]) -> dict[str, Any]:
@@ -151,6 +146,9 @@ def _star(network: Network, options: Options) -> Star:
         parts[name] = replace(rows, values=X.sign() if options.take("weight", False) else X)
     network = replace(network, layers={}, views=parts, features={})
     number = Numbering(network.id_lists, options.take("ignore_case"))
-    relations = {k: _placed(r.values, number(r.ids), len(number.nodes)) for k, r in parts.items()}
+    relations = {
+        name: selection(number(rows.ids), len(number.nodes)).T @ rows.values
+        for name, rows in parts.items()
+    }
     kinds = {k: r.names for k, r in parts.items() if r.names and len(set(r.names)) == len(r.names)}
     return Star(relations, attribute_nodes=kinds, **_of_nodes(network, number, applied))

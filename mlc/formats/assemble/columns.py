@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
 
+from mlc.base.arrays import selection
 from mlc.formats.assemble.network import Nodes, Rows
 from mlc.formats.options import Options
 from mlc.formats.tables.decimals import MISSING, as_numbers, hold_numbers, is_missing
@@ -95,6 +95,5 @@ def as_feature(nodes: Nodes, column: int, options: Options) -> Rows:
     if measured(nodes.table, [column]):
         return Rows(nodes.ids, as_numbers(nodes.table, [column], options.decimal), [name])
     codes, words = as_classes(class_rows(nodes, column).values)
-    known = np.flatnonzero(codes >= 0)
-    ones = sp.csr_array((np.ones(len(known)), (known, codes[known])), (len(codes), codes.max() + 1))
+    ones = selection(codes, codes.max() + 1)
     return Rows(nodes.ids, ones, [f"{name}={word}" for word in words or range(ones.shape[1])])

@@ -105,6 +105,10 @@ def _record(
     path: Path, line: int, names: list[str], values: list[str], kind: str
 ) -> dict[str, str]:
     if len(values) < len(names) or any(values[len(names) :]):
-        problem = f"the row has {len(values)} values, but #{kind} ATTRIBUTES declares {len(names)}"
-        _fail(path, line, f"{problem} for it; mend the row, the declaration or #TYPE.")
+        _fail(
+            path,
+            line,
+            f"the row has {len(values)} values, but #{kind} ATTRIBUTES declares {len(names)} for "
+            "it; mend the row, the declaration or #TYPE.",
+        )
     return dict(zip(names, values, strict=False))
