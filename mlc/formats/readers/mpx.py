@@ -15,6 +15,7 @@ from mlc.formats.assemble.network import Edges, Network
 from mlc.formats.opening import parsing, read_lines, title_of
 from mlc.formats.options import Options
 from mlc.formats.readers.graph_objects import Graph, Record, from_graph
+from mlc.formats.tables.delimited import separator
 from mlc.types.ids import plain
 
 Sections: TypeAlias = dict[str, dict[int, list[str]]]  # each with its rows by line number
@@ -63,25 +64,30 @@ def _fail(path: Path, line: int, problem: str) -> NoReturn:
 
 
 def _sections(path: Path, options: Options) -> Sections:
-    lines = {k: line for k, line in read_lines(path, options).items() if not line.startswith("--")}
-    sep = options.take("sep") or max(",;\t|", key="".join(lines.values()).count)
-    sections: Sections = {name: {} for name in SECTIONS}
-    name = "EDGES"
-    for number, line in lines.items():
+    lines: dict[int, tuple[str, str]] = {}
+    current = "EDGES"
+    for number, line in read_lines(path, options).items():
         title = " ".join(line[1:].rstrip(",;").upper().split()) if line.startswith("#") else ""
-        if match := re.fullmatch(r"(TYPE|VERSION) (MULTIPLEX|MULTILAYER|[\d.]+)", title):
-            sections[match[1]][number] = [match[2]]
+        # An actor may be called "#python".
+        is_row = not title or current == "ACTORS" or re.search(r"[,;\t|]", line.rstrip(",;"))
+        if match := re.fullmatch(r"(TYPE|VERSION) (.*)", title):
+            lines[number] = match[1], match[2]
         elif OLD_NAMES.get(title, title) in SECTIONS:
-            name = OLD_NAMES.get(title, title)
-        elif title and name != "ACTORS" and sep not in line.rstrip(sep):  # "#python" is an actor
+            current = OLD_NAMES.get(title, title)
+        elif not is_row:
             _fail(path, number, f"{line[:40]!r} is no section; a comment starts with --.")
-        elif line.strip(",; "):
-            with parsing(f"{path}, line {number},", "separated values"):
-                row = next(csv.reader([line], delimiter=sep, skipinitialspace=True, strict=True))
-            sections[name][number] = row = [cell.strip() for cell in row]
-            form = ",".join(cell if name == "LAYERS" else cell.replace(",", "_") for cell in row)
-            if name in FORMS and not re.fullmatch(FORMS[name][0], form, re.IGNORECASE):
-                _fail(path, number, f"a row of #{name} is {FORMS[name][1]}.")
+        elif line.strip(",; ") and not line.startswith("--"):
+            lines[number] = current, line
+    sample = [line for name, line in lines.values() if name == "EDGES"][:100]
+    sep = options.take("sep") or ("," if all("," in line for line in sample) else separator(sample))
+    sections: Sections = {name: {} for name in SECTIONS}
+    for number, (name, line) in lines.items():
+        with parsing(f"{path}, line {number},", "separated values"):
+            row = next(csv.reader([line], delimiter=sep, skipinitialspace=True, strict=True))
+        sections[name][number] = row = [cell.strip() for cell in row]
+        form = ",".join(cell if name == "LAYERS" else cell.replace(",", "_") for cell in row)
+        if name in FORMS and not re.fullmatch(FORMS[name][0], form, re.IGNORECASE):
+            _fail(path, number, f"a row of #{name} is {FORMS[name][1]}.")
     return sections
 
 

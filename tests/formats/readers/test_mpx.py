@@ -41,6 +41,7 @@ def test_mpx(read, edges):
     "text",
     [
         "a,b,L\n",
+        "#EDGES\na b L\n",
         "#TYPE multiplex\n#NODES\na,L\n#edges\na,b,L\n",
         "#VERSION\n3.0\n#TYPE\nmultilayer\n#LAYERS\nL,L,UNDIRECTED\n#EDGES\na,L,b,L\n",
     ],
@@ -68,3 +69,8 @@ def test_bad_mpx(read, text, message):
 def test_semicolons_and_an_actor_called_as_a_section_is(read, edges):
     text = "#EDGE ATTRIBUTES\nweight;double\n#ACTORS\n#c\n#EDGES\n#c;b;x;2\n"
     assert edges(read(text, "x.mpx")) == {("x", "#c", "b"): 2}
+
+
+def test_bars_in_an_attribute_separate_nothing(read):
+    text = "#ACTOR ATTRIBUTES\ntags,STRING\n#ACTORS\na,p|q|r|s|t|u\n#EDGES\na,b,L\n"
+    assert read(text, "x.mpx").attributes["tags"]["a"] == "p|q|r|s|t|u"
