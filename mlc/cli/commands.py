@@ -1,9 +1,9 @@
-"""`mlc cluster`, `info`, `compare`, `track` and `reproduce`. Each returns the exit status."""
+"""`mlc cluster`, `info`, `compare`, `track` and `reproduce`."""
 
 import inspect
 import re
 from argparse import Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from mlc.base.errors import InputError
 from mlc.cli.arguments import GRAPH_SUFFIXES
 from mlc.cli.messages import printable, say
 from mlc.cli.output import check_outputs, write_table
-from mlc.cli.reading import as_flags, read_data, what_was_read
+from mlc.cli.reading import as_flags, read_options, what_was_read
 from mlc.contract import Data
 from mlc.dispatch import resolve
 from mlc.formats.options import Options
@@ -27,7 +27,7 @@ EXPONENT = re.compile(r"[-+]?\d+\.?\d*[eE][-+]?\d+$")
 SET_BY_FLAGS = ["data", "n_clusters", "method", "seed"]
 
 
-def cluster(args: Namespace) -> int:
+def cluster(args: Namespace) -> None:
     """Cluster, and write the table, the saved result and the report that are asked for."""
     options = _method_options(args)
     report = {kind: args.report / f"report.{kind}" for kind in REPORT_KINDS if args.report}
@@ -60,16 +60,15 @@ def cluster(args: Namespace) -> int:
 
         write_report(report, args, data, result, options)
         _tell(args, f"The report is {report['html']}")
-    return 0
 
 
-def info(args: Namespace) -> int:
+def info(args: Namespace) -> None:
     """Print the layers and the notes on standard output."""
-    print(*map(printable, _described(read_data(args), args, None)), sep="\n")
-    return 0
+    data = mlc.read(args.files, **read_options(args))
+    print(*map(printable, _described(data, args, None)), sep="\n")
 
 
-def compare(args: Namespace) -> int:
+def compare(args: Namespace) -> None:
     """Print one row a method, then the agreement of each pair."""
     data = _start(args, [args.output])
     found = mlc.compare(
@@ -80,17 +79,13 @@ def compare(args: Namespace) -> int:
     print(found.table.reset_index().to_string(index=False, float_format="%.3f", na_rep="-"))
     if data.labels is not None and "nmi" in found.table:
         print(f"Scores are on the {(data.labels >= 0).sum()} labelled nodes of {data.n_nodes}.")
-    numbers = range(1, len(found.agreement) + 1)
-    pairs = found.agreement.set_axis(numbers, axis=1)
-    pairs.index = pd.Index(f"{i:2} {name}" for i, name in zip(numbers, pairs.index, strict=True))
     print("\nAgreement of each pair (adjusted Rand index); above, its mean over the others:")
-    print(pairs.to_string(float_format="%.2f"))
+    print(found.agreement.to_string(float_format="%.2f", line_width=100))
     if args.output:
         write_table(found.labels, args.output, exact_ids=args.exact_ids)
-    return 0
 
 
-def track(args: Namespace) -> int:
+def track(args: Namespace) -> None:
     """Write a row for each node in each layer and, if asked, the events."""
     data = _start(args, [args.output, args.events])
     tracks = mlc.track(data, ordered=args.ordered, seed=args.seed)
@@ -98,10 +93,9 @@ def track(args: Namespace) -> int:
     write_table(tracks.to_frame(), args.output, exact_ids=args.exact_ids)
     if args.events:
         write_table(tracks.events.set_index("layer"), args.events, exact_ids=args.exact_ids)
-    return 0
 
 
-def reproduce(args: Namespace) -> int:
+def reproduce(args: Namespace) -> None:
     """Run the notebooks through papermill."""
     import yaml
 
@@ -115,7 +109,8 @@ def reproduce(args: Namespace) -> int:
         parameters = dict(yaml.load(args.parameters or "{}", Loader))
     except (yaml.YAMLError, TypeError, ValueError):
         raise InputError("--parameters takes a YAML mapping, such as 'seed: 3'.") from None
-    return int(book.reproduce(args.out, args.profile, args.only, parameters) > 0)
+    if failed := book.reproduce(args.out, args.profile, args.only, parameters):
+        raise InputError(f"{failed} of the notebooks failed; see their copies in {args.out}.")
 
 
 def _start(args: Namespace, files: list[Path | None], report: Sequence[Path] = ()) -> Any:
@@ -123,15 +118,14 @@ def _start(args: Namespace, files: list[Path | None], report: Sequence[Path] = (
     behind = [file for path in args.files for file in files_behind(path, _settings(args))]
     named = [*(args.features or []), args.labels, getattr(args, "must_link", None)]
     check_outputs(files, report, [*behind, *(Path(name) for name in named if name)])
-    data = read_data(args)
+    data = mlc.read(args.files, **read_options(args))
     _tell(args, *_described(data, args, MAX_LINES))
     return data
 
 
 def _settings(args: Namespace) -> Options:
     """What the flags say of the files beside the data."""
-    flags = {name: getattr(args, name) for name in ("encoding", "ignore_case")}
-    return Options(**{name: value for name, value in flags.items() if value})
+    return Options(encoding=args.encoding or "utf-8", ignore_case=bool(args.ignore_case))
 
 
 def _tell(args: Namespace, *lines: str) -> None:
@@ -139,13 +133,9 @@ def _tell(args: Namespace, *lines: str) -> None:
         say(*lines)
 
 
-def _parameters(method: str) -> Mapping[str, inspect.Parameter]:
-    return inspect.signature(resolve(method)).parameters
-
-
 def _method_options(args: Namespace) -> dict[str, Any]:
     """The options of the method, after the checks that need no data."""
-    known, options = _parameters(args.method), dict(args.option)
+    known, options = inspect.signature(resolve(args.method)).parameters, dict(args.option)
     if args.preset:
         options["preset"] = args.preset
     if flagged := [name for name in options if name in SET_BY_FLAGS]:
@@ -153,8 +143,7 @@ def _method_options(args: Namespace) -> dict[str, Any]:
     if args.n_clusters is None and known["n_clusters"].default is not None:
         raise InputError(f"{args.method} cannot choose the number of clusters; pass -k.")
     if args.must_link and "must_link" not in known:
-        able = " or ".join(name for name in mlc.METHODS if "must_link" in _parameters(name))
-        raise InputError(f"{args.method} takes no --must-link; add --method {able}.")
+        raise InputError(f"{args.method} takes no --must-link; add --method hingmf or nmf_lse.")
     return options
 
 
@@ -166,9 +155,5 @@ def _table_lines(table: pd.DataFrame, most: int | None = MAX_LINES) -> list[str]
 
 def _described(data: Data, args: Namespace, most: int | None) -> list[str]:
     """What was read, a table of at most that many layers, and the notes."""
-    lines = [what_was_read(data, args), *_table_lines(data.summary(), most)]
-    if unlinked := int((~data.linked).sum()):
-        lines.append(f"{unlinked} nodes have no edge in any layer")
-    if data.labels is not None:
-        lines.append(f"{(data.labels >= 0).sum()} nodes are labelled")
-    return lines + [f"note: {as_flags(note)}" for note in data.notes]
+    notes = [f"note: {as_flags(note)}" for note in data.notes]
+    return [what_was_read(data, args), *_table_lines(data.summary(), most), *notes]

@@ -31,7 +31,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         from mlc.cli import commands
 
         _on_interruption(signal.default_int_handler)  # so that scratch files vanish
-        return _run(getattr(commands, args.command), args)
+        _run(getattr(commands, args.command), args)
+        return 0
     except InputError as error:
         say(f"mlc: {as_flags(error)}")
     except OSError as error:
@@ -46,7 +47,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 1
 
 
-def _run(command: Callable[[Namespace], int], args: Namespace) -> int:
+def _run(command: Callable[[Namespace], None], args: Namespace) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     if getattr(args, "quiet", False):
@@ -54,9 +55,8 @@ def _run(command: Callable[[Namespace], int], args: Namespace) -> int:
     say_once = cache(say)
     with warnings.catch_warnings():
         warnings.showwarning = lambda text, *_, **__: say_once(f"warning: {as_flags(text)}")
-        status = command(args)
+        command(args)
     sys.stdout.flush()
-    return status
 
 
 def _on_interruption(handler: Callable[[int, Any], Any]) -> None:

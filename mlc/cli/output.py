@@ -14,7 +14,6 @@ import pandas as pd
 from mlc.base.errors import InputError, warn
 from mlc.base.files import atomic
 from mlc.base.spreadsheets import guarded
-from mlc.formats.opening import unpacked_name
 
 SHEET_ROWS = 2**20
 
@@ -30,15 +29,14 @@ def check_outputs(
     for output in filter(None, [*files, *report]):
         target = output.resolve()
         folder = next(f for f in target.parents if f.exists() or output not in report)
-        if not (folder.is_dir() and os.access(folder, os.W_OK)):
-            raise InputError(f"{output} cannot be written; name a folder that you can use.")
-        for path in existing:
-            if target.exists() and target.samefile(path):
-                raise InputError(f"{output} is an input and is not overwritten; name another file.")
-            if path.is_dir() and target.parent.exists() and target.parent.samefile(path):
-                raise InputError(f"{output} would be read as input next time; write it elsewhere.")
-        if target.exists() and not target.is_file():
-            raise InputError(f"{output} is not a plain file; name one.")
+        special = target.exists() and not target.is_file()
+        if special or not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise InputError(
+                f"{output} cannot be written; name a plain file in a folder that you can use."
+            )
+        places = [place for place in (target, target.parent) if place.exists()]
+        if any(place.samefile(path) for place in places for path in existing):
+            raise InputError(f"{output} is an input, or in a folder of inputs; write it elsewhere.")
         if target in seen:
             raise InputError(f"{output} is named for two outputs; give each its own file.")
         seen.add(target)
@@ -61,7 +59,7 @@ def write_table(frame: pd.DataFrame, path: Path | None, *, exact_ids: bool) -> N
     if path is None:
         table.to_csv(sys.stdout, index=False, lineterminator="\n")
     else:
-        tabs = unpacked_name(path).suffix.lower() == ".tsv"
+        tabs = path.suffix.lower() == ".tsv"
         with atomic(path) as scratch:
             table.to_csv(scratch, sep="\t" if tabs else ",", index=False, lineterminator="\n")
 
@@ -73,14 +71,14 @@ def _write_workbook(table: pd.DataFrame, path: Path) -> None:
     def as_cell(value: Any) -> Any:
         if not isinstance(value, str):
             return None if pd.isna(value) else value
-        if ILLEGAL_CHARACTERS_RE.search(value):
-            raise InputError(f"A sheet cannot hold the control code in {value!r}; write a .csv.")
         cell = WriteOnlyCell(sheet, value)
         cell.data_type, cell.number_format = "s", "@"
         return cell
 
-    if len(table) >= SHEET_ROWS:
-        raise InputError(f"A sheet cannot hold {len(table):,} rows; write a .csv file.")
+    if len(table) >= SHEET_ROWS or ILLEGAL_CHARACTERS_RE.search(table.to_csv()):
+        raise InputError(
+            f"A sheet holds fewer than {SHEET_ROWS:,} rows, and no control codes; write a .csv."
+        )
     book = Workbook(write_only=True)
     with closing(book.create_sheet("Sheet")) as sheet:
         for row in chain([table.columns], table.itertuples(index=False)):

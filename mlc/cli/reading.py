@@ -4,14 +4,14 @@ Nothing numerical is imported here, so that `mlc --help` is quick.
 """
 
 import argparse
-import os
+import ast
 import shlex
-from pathlib import Path
 from typing import Any
 
-import mlc
 from mlc.base.advice import Keywords, listed, message_of, spelled
+from mlc.cli.messages import printable
 
+WORDS = {"true": True, "false": False, "none": None}
 SEPARATORS = {"tab": "\t", "space": " "}
 
 
@@ -24,11 +24,12 @@ def _axis(text: str) -> str | list[str]:
     return names(text) if "," in text else text
 
 
-def _window(text: str) -> float | str:
+def literal(text: str) -> Any:
+    """A number or another of Python's literals; any other text as it is."""
     try:
-        return float(text)
-    except ValueError:
-        return text
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        return WORDS.get(text.lower(), text)
 
 
 def _separator(text: str) -> str:
@@ -48,7 +49,7 @@ READ_OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "layer": ("the layer of each edge", COLUMN),
     "weight": ("the weight of each edge", COLUMN),
     "time": ("the time of each edge", COLUMN),
-    "window": ("one layer for each 20, 1h, 7D, week, month or year", {"type": _window}),
+    "window": ("one layer for each 20, 1h, 7D, week, month or year", {"type": literal}),
     "id_column": ("the ids in a node table", COLUMN),
     "label_column": ("the classes in a node table", COLUMN),
     "header": ("whether the table has one", {"action": argparse.BooleanOptionalAction}),
@@ -67,51 +68,13 @@ READ_OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
         {"metavar": "N", "type": int},
     ),
 }
-#: The columns that "--no-" in front of the flag does without.
-WITHOUT = {
-    "layer": "use no layers",
-    "weight": "use no weights",
-    "id_column": "the table is a bare matrix",
-}
 #: The other keywords that have a flag; any further one is an option of the method.
 OTHER_FLAGS = ["n_clusters", "method", "methods", "seed", "must_link"]
 
 
-def reading_flags() -> argparse.ArgumentParser:
-    """A parser of the files, and of the flags that say how to read them."""
-    parser = argparse.ArgumentParser(add_help=False)
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="files, or a folder")
-    group = parser.add_argument_group("reading", "A COLUMN is a name, or a number from 1.")
-    for name, (text, parsing) in READ_OPTIONS.items():
-        group.add_argument(_flag(name, ...), help=text, **parsing)
-        if name in WITHOUT:
-            group.add_argument(
-                _flag(name, False), dest=name, action="store_const", const=False, help=WITHOUT[name]
-            )
-    return parser
-
-
-def _given(args: argparse.Namespace) -> dict[str, Any]:
-    return {k: v for k, v in vars(args).items() if k in READ_OPTIONS and v is not None}
-
-
 def read_options(args: argparse.Namespace) -> dict[str, Any]:
-    """The keywords for `mlc.read`, with files by their full paths so that they hold anywhere."""
-    files = {
-        "features": args.features and [_absolute(name) for name in args.features],
-        "labels": args.labels and _absolute(args.labels),
-    }
-    return {name: files.get(name, value) for name, value in _given(args).items()}
-
-
-def _absolute(name: str) -> str:
-    """A file by its full path; an attribute's name as it is."""
-    return os.path.abspath(name) if os.path.isfile(name) else name
-
-
-def read_data(args: argparse.Namespace) -> Any:
-    """The `Multilayer` or `Star` that the flags describe."""
-    return mlc.read(args.files, **_given(args))
+    """The keywords for `mlc.read` that the flags give."""
+    return {k: v for k, v in vars(args).items() if k in READ_OPTIONS and v is not None}
 
 
 def what_was_read(data: Any, args: argparse.Namespace) -> str:
@@ -157,6 +120,4 @@ def _flag(name: str, value: Any) -> str:
     if value is True or value is ...:
         return flag
     text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-    if name == "sep":
-        text = {mark: word for word, mark in SEPARATORS.items()}.get(text, text)
-    return f"{flag}{'=' if text.startswith('-') else ' '}{shlex.quote(text)}"
+    return f"{flag}{'=' if text.startswith('-') else ' '}{shlex.quote(printable(text))}"

@@ -33,12 +33,12 @@ def test_only_the_table_is_on_standard_output(run):
 
 
 def test_a_result_file_holds_no_formula_and_joins_to_the_input(run):
-    for name in ("out.csv", "out.tsv", "out.tsv.gz", "out.xlsx"):
+    for name in ("out.csv", "out.tsv", "out.xlsx"):
         assert run(f"cluster e.csv -k 2 -o {name} --save r.mlc")[:2] == (0, "")
         joined = mlc.read("e.csv", labels=name)
         assert joined.nodes.tolist() == IDS and joined.labels.tolist() == HALVES
     assert table(Path("out.csv").read_text("utf-8"))["node"][1] == "'=1+1"
-    assert "cluster" in pd.read_csv("out.tsv.gz", sep="\t")
+    assert "cluster" in pd.read_csv("out.tsv", sep="\t")
     cells = openpyxl.load_workbook("out.xlsx").active["A"][1:]
     assert [(cell.value, cell.data_type) for cell in cells] == [(i, "s") for i in IDS]
     assert mlc.load("r.mlc").nodes.tolist() == IDS
@@ -80,18 +80,19 @@ def test_features_labels_pairs_and_options_reach_the_method(run, monkeypatch):
         ("cluster e.csv --source who", "--source who"),
         ("cluster e.csv --labels team", "'team'"),
         ("cluster e.csv -o no/such.csv", "no/such.csv"),
-        ("cluster e.csv -o .", "not a plain file"),
+        ("cluster e.csv -o .", "name a plain file"),
         ("cluster e.csv -o a --save a", "two outputs"),
         ("cluster e.csv --report e.csv", "folder"),
         ("cluster e.csv --report e.csv/r", "folder"),
         ("cluster e.csv -o out.json", ".xlsx"),
+        ("cluster e.csv -o out.csv.gz", ".xlsx"),
         ("cluster e.csv --reruns 5", "--report"),
         ("cluster e.csv --report r --reruns 1", "from 2"),
         ("cluster e.csv -k 2 -m nowhere:f", "nowhere.py"),
         ("cluster e.csv --preset paper", "no preset"),
         ("compare e.csv -o all.gexf", ".xlsx"),
         ("compare e.csv -k 7", "mlc: -k 7"),
-        ("cluster . -o out.csv", "next time"),
+        ("cluster . -o out.csv", "folder of inputs"),
         ("compare e.csv --methods best", "best is not known"),
         ("reproduce 99", "99"),
         ("reproduce --parameters seed", "YAML"),

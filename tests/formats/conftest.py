@@ -6,7 +6,8 @@ import pytest
 import scipy.sparse as sp
 
 import mlc
-from mlc.cli.reading import read_data, reading_flags
+from mlc.cli.arguments import parse
+from mlc.cli.reading import read_options
 
 CLIQUES = [*itertools.combinations(range(1, 5), 2), *itertools.combinations(range(5, 9), 2), (4, 5)]
 RINGS = [(1, 2), (2, 3), (3, 4), (1, 4), (5, 6), (6, 7), (7, 8), (5, 8)]
@@ -75,6 +76,7 @@ def facts():
 @pytest.fixture
 def from_command_line():
     def from_command_line(*words):
-        return read_data(reading_flags().parse_args([str(word) for word in words]))
+        args = parse(["info", *map(str, words)])
+        return mlc.read(args.files, **read_options(args))
 
     return from_command_line

@@ -1,5 +1,6 @@
 """The report's notebook: the calls behind the page, with their outputs, to be run again."""
 
+import os
 import pprint
 from typing import Any
 
@@ -17,7 +18,11 @@ def make_notebook(study: Study) -> dict[str, Any]:
     args = study.args
     call = {
         "files": [str(path.resolve()) for path in args.files],
-        "read_options": read_options(args),
+        "read_options": read_options(args)
+        | {
+            "features": args.features and [_absolute(name) for name in args.features],
+            "labels": args.labels and _absolute(args.labels),
+        },
         "n_clusters": args.n_clusters,
         "method": args.method,
         "method_options": study.options,
@@ -52,6 +57,11 @@ def make_notebook(study: Study) -> dict[str, Any]:
         },
         "cells": cells,
     }
+
+
+def _absolute(name: str) -> str:
+    """A file by its full path, so that it holds anywhere; an attribute's name as it is."""
+    return os.path.abspath(name) if os.path.isfile(name) else name
 
 
 def _code(source: str, *shown: Any) -> dict[str, Any]:

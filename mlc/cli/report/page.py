@@ -34,8 +34,6 @@ def make_page(study: Study, table_name: str) -> str:
     data, result, description = study.data, study.result, study.description
     labelled = 0 if data.labels is None else int((data.labels >= 0).sum())
     layers = description.layers
-    if result.layer_weights is not None:
-        layers = layers.assign(weight=result.layer_weights)
     return templates.get_template("page.html").render(
         study=study,
         version=mlc.__version__,

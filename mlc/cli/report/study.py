@@ -32,9 +32,16 @@ class Study:
         self.stability: Stability | None = None
         self.untested = "No reruns were asked for."
         if self.n_runs != 0:
-            call = {"method": args.method, "n_clusters": args.n_clusters, "seed": args.seed}
             try:
-                self.stability = stability(data, result, n_runs=self.n_runs, **call, **options)
+                self.stability = stability(
+                    data,
+                    result,
+                    n_runs=self.n_runs,
+                    method=args.method,
+                    n_clusters=args.n_clusters,
+                    seed=args.seed,
+                    **options,
+                )
             except InputError as error:  # such as too few nodes left for the clusters
                 self.untested = as_flags(error)
 
