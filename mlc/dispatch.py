@@ -96,8 +96,11 @@ def find(method: AnyMethod) -> Callable[..., Any]:
         return METHODS[method]
     if isinstance(method, str) and ":" in method:
         return _imported(method)
-    choices = f"one of {', '.join(map(repr, METHODS))}, or your own as 'module:function'"
-    raise InputError({"method": method}, f" is not known; choose {choices}.")
+    raise InputError(
+        {"method": method},
+        f" is not known; choose one of {', '.join(map(repr, METHODS))}, or your own as "
+        "'module:function'.",
+    )
 
 
 def titled(methods: Any) -> dict[str, Any]:
@@ -125,18 +128,15 @@ def _imported(method: str) -> Callable[..., Any]:
     try:
         found = importlib.import_module(module)
     except Exception as error:
-        absent = isinstance(error, ModuleNotFoundError) and f"{module}.".startswith(
-            f"{error.name}."
-        )
         raise InputError(
-            f"{method}: there is no {module}.py in {folder}, and no such module is installed."
-            if absent
-            else f"{method}: importing {module} failed with {type(error).__name__}: {error}"
+            f"{method}: importing {module}, as {module}.py in {folder} or as an installed module, "
+            f"failed with {type(error).__name__}: {error}"
         ) from error
     origin, own = Path(getattr(found, "__file__", None) or module), folder / f"{module}.py"
-    if own.is_file() and origin.resolve() != own.resolve():
-        raise InputError(f"{method}: the name {module} is taken by {origin}; rename your file.")
     function = getattr(found, name, None)
-    if not callable(function):
-        raise InputError(f"{method}: {origin} has no function {name!r}; check its spelling.")
+    if not callable(function) or (own.is_file() and origin.resolve() != own.resolve()):
+        raise InputError(
+            f"{method}: {origin} has no function {name!r} of yours; check its spelling, or rename "
+            f"your file if the name {module} is taken by another."
+        )
     return function

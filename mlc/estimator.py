@@ -23,12 +23,7 @@ ARRAYS = {"accept_sparse": "csr", "ensure_all_finite": "allow-nan"}
 
 def _may_predict(model: "MultilayerClustering") -> bool:
     """Until it is fitted, any model may; scikit-learn asks this through `hasattr`."""
-    if hasattr(model, "result_") and model.result_.predictor is None:
-        raise AttributeError(
-            f"{model.result_.method!r} learned no map of the features to predict with; use "
-            'fit_predict, or fit data that has features with method="auto" or "orthonet".'
-        )
-    return True
+    return not hasattr(model, "result_") or model.result_.predictor is not None
 
 
 class MultilayerClustering(ClusterMixin, BaseEstimator):

@@ -59,7 +59,7 @@ def test_every_interface_takes_it(folder, method):
 @pytest.mark.parametrize(
     "method, cause",
     [
-        ("other:parts", "no other.py in"),
+        ("other:parts", "other.py in .* No module"),
         ("own:part", "no function 'part'"),
         ("needy:parts", "No module named 'not_installed'"),
         ("json:parts", "rename your file"),

@@ -5,10 +5,12 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import networkx
 import pandas as pd
 import scipy.sparse as sp
+from networkx.readwrite.gexf import GEXFWriter
 
 from mlc.base.errors import InputError
 from mlc.base.files import atomic
@@ -17,16 +19,13 @@ from mlc.findings.attributes import known_attributes
 from mlc.findings.partition import clusters_of
 from mlc.types import Clustering, Star
 
-if TYPE_CHECKING:
-    import networkx
-
 MAX_WRITTEN_EDGES = 2_000_000
 #: networkx would write a node attribute with one of these names as part of GEXF's own structure.
 GEXF_WORDS = {"id", "pid", "start", "end", "viz", "parents", "spells", "slices"}
 NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def to_networkx(data: Data, result: Any = None) -> "networkx.MultiGraph":
+def to_networkx(data: Data, result: Any = None) -> networkx.MultiGraph:
     """A `MultiGraph` with an edge for each link in each layer, and the clusters on its nodes.
 
     Edges have the attributes "layer" and "weight". Nodes have "cluster" and any "confidence" of
@@ -40,8 +39,6 @@ def to_networkx(data: Data, result: Any = None) -> "networkx.MultiGraph":
     >>> graph.nodes["b"], list(graph.edges(data=True))
     ({'cluster': 1}, [('a', 'b', {'layer': 'work', 'weight': 2.0})])
     """
-    import networkx
-
     check_data(data)
     found = pd.DataFrame() if result is None else clusters_of(data, result)
     own = known_attributes(data).rename(columns={name: f"{name} (input)" for name in found})
@@ -72,22 +69,17 @@ def check_size(data: Data) -> None:
 
 def write_graph(data: Data, result: Any, path: str | os.PathLike[str]) -> None:
     """Write `to_networkx` atomically: as GEXF if the name ends in .gexf, or else as GraphML."""
-    import networkx
-
     graph, gexf = to_networkx(data, result), Path(path).suffix.lower() == ".gexf"
-    texts = [*data.layer_names]
-    for node, values in graph.nodes(data=True):
-        texts += [node, *values, *values.values()]
-    if bad := next((text for text in map(str, texts) if NOT_IN_XML.search(text)), None):
-        raise InputError(f"XML cannot hold the control code in {bad!r}; write a .csv file.")
     with atomic(path) as scratch:
-        (_write_gexf if gexf else networkx.write_graphml)(graph, scratch)
+        (_write_gexf if gexf else networkx.write_graphml_xml)(graph, scratch)
+        if bad := NOT_IN_XML.search(scratch.read_text("utf-8")):
+            raise InputError(
+                f"A name has the control code {bad[0]!r}, which XML cannot hold; write a .csv file."
+            )
 
 
-def _write_gexf(graph: "networkx.MultiGraph", path: Path) -> None:
+def _write_gexf(graph: networkx.MultiGraph, path: Path) -> None:
     """GEXF 1.3, in which edges between the same nodes must differ in `kind`: here, the layer."""
-    from networkx.readwrite.gexf import GEXFWriter
-
     for _, values in graph.nodes(data=True):
         for name in GEXF_WORDS & set(values):
             values[f"{name} (input)"] = values.pop(name)

@@ -9,10 +9,10 @@ import scipy.sparse as sp
 from scipy import stats
 from sklearn.preprocessing import StandardScaler
 
-from mlc.base.arrays import Array, Matrix, Sparse, dense
+from mlc.base.arrays import Array, Matrix, Sparse, dense, selection
 from mlc.base.views import is_deep_counts, rescale
 from mlc.contract import Data
-from mlc.findings.partition import Partition, indicator, ratio
+from mlc.findings.partition import Partition, ratio
 from mlc.types import Star
 from mlc.types.ids import is_measured
 
@@ -123,7 +123,7 @@ def _is_measurement(values: pd.Series) -> bool:
 def _count_tests(values: pd.Series, Z: Sparse) -> pd.DataFrame:
     """One-sided Fisher tests; "inside" and "outside" are the shares of nodes with the value."""
     codes, distinct = pd.factorize(values)
-    counts = sp.coo_array(Z.T @ indicator(codes, len(distinct)))
+    counts = sp.coo_array(Z.T @ selection(codes, len(distinct)))
     n, hits = len(values), counts.data
     sizes, totals = Z.sum(axis=0)[counts.row], np.bincount(codes)[counts.col]
     return pd.DataFrame(

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
 
 from mlc.base.advice import listed
-from mlc.base.arrays import Array, Sparse
+from mlc.base.arrays import Array, Sparse, selection
 from mlc.base.errors import InputError
 from mlc.contract import Data, check_data
 from mlc.types import Clustering, Multilayer, Star
-from mlc.types.ids import rows_for
+from mlc.types.ids import as_series, rows_for
 from mlc.types.nodes import as_labels
 
 
@@ -43,13 +42,8 @@ def clusters_of(data: Data, result: Any) -> pd.DataFrame:
             return clusters_of(data, result.labels)
         case Clustering():
             table = result.to_frame()
-        case pd.Series():
-            table = pd.DataFrame({"cluster": as_labels(result)}, result.index)
-        case Mapping():
-            table = pd.DataFrame(
-                {"cluster": as_labels(list(result.values()))},
-                pd.Index(list(result), tupleize_cols=False),
-            )
+        case pd.Series() | Mapping():
+            table = pd.DataFrame({"cluster": as_labels(as_series(result))}, as_series(result).index)
         case _:
             return pd.DataFrame({"cluster": as_labels(result, len(nodes))}, nodes)
     rows = rows_for(nodes, table.index, "The result")
@@ -70,18 +64,8 @@ class Partition:
             raise InputError("Every node is unplaced (-1), so there is no cluster to look at.")
         self.clusters = pd.Index(np.unique(labels[self.placed]), name="cluster")
         self.codes = self.clusters.get_indexer(labels)
-        self.indicator = indicator(self.codes, len(self.clusters))
+        self.indicator = selection(self.codes, len(self.clusters))
         self.sizes = np.bincount(self.codes[self.placed])
-
-
-def indicator(codes: Array, n_columns: int) -> Sparse:
-    """One row a node, with a 1 in the column of its code; the row is empty for −1.
-
-    >>> indicator(np.array([1, -1]), 2).toarray()
-    array([[0., 1.],
-           [0., 0.]])
-    """
-    return sp.eye_array(n_columns + 1, n_columns, format="csr")[codes]
 
 
 def ratio(above: Any, below: Any, otherwise: float = np.nan) -> Array:

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
-from mlc.base.advice import Message, message_of
+from mlc.base.advice import message_of
 from mlc.base.arrays import Array, Sparse
 from mlc.base.errors import ConvergenceWarning, DataWarning, InputError, check_count
 from mlc.base.progress import progress_bar
@@ -195,8 +195,10 @@ def _rerun(
         try:
             labels[drawn] = cluster(part, seed=int(rng.integers(2**31)), **call).labels
         except InputError as error:
-            failed = f"A rerun on {len(drawn):,} of the {data.n_nodes:,} nodes failed. "
-            raise InputError(Message(failed, message_of(error))) from None
+            raise InputError(
+                f"A rerun on {len(drawn):,} of the {data.n_nodes:,} nodes failed. ",
+                message_of(error),
+            ) from None
     return labels
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from mlc.base.advice import remark
-from mlc.base.errors import InputError
+from mlc.base.errors import InputError, check_choice
 from mlc.formats.assemble.align import align
 from mlc.formats.assemble.joining import join_features, join_labels, use_tables_as_views
 from mlc.formats.assemble.network import Network
@@ -80,9 +80,8 @@ def read(
     >>> data.nodes.tolist(), data.layer_names
     (['007', '7', 'NA'], ['mail', 'call'])
     """
-    known = [option.name for option in OPTIONS]
-    if unknown := [name for name in options if name not in known]:
-        raise InputError(f"read has no option {unknown[0]!r}; it takes {', '.join(known)}.")
+    for name in options:
+        check_choice("option", name, [option.name for option in OPTIONS])
     data, settings = _as_edges(data), Options(**options)
     try:
         found = _read(data, features, labels, settings)

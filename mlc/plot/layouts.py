@@ -11,21 +11,18 @@ from mlc.base.errors import InputError
 from mlc.maths.eigen import lowest_eigenpairs
 from mlc.maths.laplacians import laplacian, mean_graph
 from mlc.types import Multilayer
+from mlc.types.ids import on_nodes
 
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
 def given(positions: Any, nodes: pd.Index) -> Array:
     """N × 2 from an array in the nodes' order, or by id from a dict or a DataFrame."""
-    if isinstance(positions, pd.DataFrame):
-        positions = dict(zip(positions.index, positions.to_numpy(), strict=True))
     if isinstance(positions, Mapping):
-        if missing := [node for node in nodes if node not in positions]:
-            raise InputError(f"positions lacks the node {missing[0]!r}; give one for every node.")
-        positions = [positions[node] for node in nodes]
-    xy = np.asarray(positions, dtype=float)
-    if xy.shape != (len(nodes), 2):
-        raise InputError(f"positions has shape {xy.shape}; pass {(len(nodes), 2)}, one row a node.")
+        positions = [positions.get(node, (np.nan, np.nan)) for node in nodes]
+    xy = np.asarray(on_nodes(positions, nodes, "positions"), dtype=float)
+    if xy.shape != (len(nodes), 2) or np.isnan(xy).any():
+        raise InputError(f"positions must give x and y for each of the {len(nodes)} nodes.")
     return xy
 
 

@@ -31,7 +31,6 @@ from mlc.types.nodes import as_classes, as_labels
 
 MAX_BARS = 30
 MAX_CLASSES = 1000
-MAX_LINEAR_CLUSTERS = 50  # past this the numbers tried grow by factors, and so does the axis
 
 
 def embedding(
@@ -118,10 +117,7 @@ def evidence(result: Clustering, *, ax: Axes | None = None) -> Axes:
     ax.plot(tried["n_clusters"], tried["score"], marker="o", ms=4)
     ax.axvline(result.n_clusters, color="C1", ls="--", label=f"chosen: {result.n_clusters}")
     ax.set(xlabel="number of clusters", ylabel="score (higher is better)")
-    if tried["n_clusters"].max() > MAX_LINEAR_CLUSTERS:
-        ax.set_xscale("log")
-    else:
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.legend(frameon=False)
     return ax
 
@@ -153,9 +149,7 @@ def confusion(truth: Any, result: Any, *, ax: Axes | None = None) -> Axes:
 
 def _classes(truth: Any, result: Clustering) -> tuple[Array, Mapping[int, str]]:
     """The class of each of the result's nodes, joined by id if it has ids, and their names."""
-    if isinstance(truth, Clustering):
-        truth = truth.labels if truth.nodes is None else truth.to_frame()["cluster"]
-    elif isinstance(truth, Multilayer | Star):
+    if isinstance(truth, Multilayer | Star):
         truth = classes(truth)
     if result.nodes is not None:
         truth = on_nodes(truth, result.nodes.to_flat_index(), "labels")

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mlc.base.errors import InputError, check_choice, check_count, warn
+from mlc.base.errors import InputError, check_choice, warn
 from mlc.maths.modularity import modularity
 from mlc.tracking.naming import commonest
 from mlc.tracking.result import Tracks
@@ -37,7 +37,6 @@ def track(data: Multilayer, *, ordered: bool | None = None, seed: int = 0) -> Tr
             "file of edges with mlc.read."
         )
     check_choice("ordered", ordered, [None, True, False])
-    check_count("seed", seed, 0, 2**32 - 1)
     if unused := [name for name in data.view_names if name not in data.layer_names]:
         warn(f"Tracking follows the edges alone, so it does not use {unused[0]!r}.")
     numbered = pd.to_numeric(pd.Index(data.layer_names), errors="coerce").is_monotonic_increasing

@@ -25,9 +25,9 @@ def search(layers: list[Sparse], ordered: bool | None, seed: int) -> Chains:
     # Contacts come in bursts, and a pair's hundredth says far less than its first: hence the root.
     # Divided by their variance, weights count as independent edges do.
     layers = [W / variance(W) for W in (W.power(1 / 4) for W in layers)]
-    length, rng = len(layers), np.random.default_rng(seed)
     with warnings.catch_warnings(action="ignore", category=CollapseWarning):  # it is only a start
-        overall = auto(Multilayer([reduce(add, layers)]), seed=seed)
+        overall = auto(Multilayer([reduce(add, layers)]), seed=seed)  # which also checks the seed
+    length, rng = len(layers), np.random.default_rng(seed)
     # Chance leaves small components in a sparse graph, and those alone are no structure to follow.
     home = overall.labels * (overall.details["candidates"].query("chosen")["n_clusters"].item() > 1)
     _settle(chains := Chains(layers, home, ordered is not False))

@@ -46,9 +46,16 @@ def read_archive(path: str | os.PathLike[str], classes: Mapping[str, type]) -> A
                 raise ValueError(f"it unpacks to more than {MAX_BYTES:,} bytes")
         with np.load(path, allow_pickle=False) as arrays:
             index = json.loads(arrays["index"].tobytes())
-            if index["format"] == "mlc" and index["version"] in range(1, VERSION + 1):
+            if (
+                index["format"] == "mlc"
+                and index["version"] in range(1, VERSION + 1)
+                and index["value"][0] == "Clustering"
+            ):
                 return _decode(index["value"], arrays, classes)
-            problem = f"it has version {index['version']} of the format, so upgrade mlc"
+            problem = (
+                f"it has version {index['version']} of the format, and no result that this mlc "
+                "knows; upgrade mlc"
+            )
     except Exception as error:  # zipfile, NumPy and JSON each fail in ways of their own
         problem = f"{type(error).__name__}, {error}; mlc.load opens what result.save wrote"
     raise InputError(f"{path} cannot be loaded: {problem}.")

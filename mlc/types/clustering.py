@@ -120,7 +120,4 @@ def load(path: str | os.PathLike[str]) -> Clustering:
     ...     load(f"{folder}/result.mlc").labels
     array([0, 0, 1])
     """
-    result = read_archive(path, SAVED)
-    if not isinstance(result, Clustering):
-        raise InputError(f"{path} holds no result; mlc.load opens what result.save wrote.")
-    return result
+    return read_archive(path, SAVED)

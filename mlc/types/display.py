@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from mlc.base.advice import remark
+
 MAX_ROWS = 12
 
 
@@ -14,9 +16,7 @@ def as_html(title: str, table: pd.DataFrame, notes: Sequence[str] = ()) -> str:
     >>> "<b>" in as_html("<b>", pd.DataFrame({"<b>": ["<b>"]}), ["<b>"])
     False
     """
-    shown = list(notes[:MAX_ROWS])
-    if len(notes) > MAX_ROWS:
-        shown.append(f"and {len(notes) - MAX_ROWS} more notes")
+    shown = [*notes[:MAX_ROWS], *remark("more notes", len(notes[MAX_ROWS:]))]
     lines = [
         '<div class="tex2jax_ignore mathjax_ignore">',
         f"<p><code>{html.escape(title)}</code></p>",

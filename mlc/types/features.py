@@ -92,31 +92,23 @@ def matrix_view(matrix: Any, what: str) -> View:
         X, described, missing = _filled(X.copy(), what)
     if counts := is_counts(X):
         described = X.sum(axis=1) > 0
-    view = View(X, described, missing)
-    if missing.nnz:
-        rule = "0" if counts else "their column's median"
-        share = missing.nnz / (X.shape[0] * X.shape[1])
-        view.notes.append(f"{what}: {missing.nnz} missing cells ({share:.1%}) are taken as {rule}")
-    return view
+    rule = "0" if counts else "their column's median"
+    notes = remark(f"{what}: missing cells, taken as {rule}", missing.nnz)
+    return View(X, described, missing, notes=notes)
 
 
 def _filled(X: Matrix, what: str) -> tuple[Matrix, Array, Sparse]:
     """The matrix without NaN, the mask of its rows that had a value, and that of their holes."""
-    values = X.data if sp.issparse(X) else X.reshape(-1, order="C")
-    bad = np.flatnonzero(~np.isfinite(values))
-    rows, columns = (
-        (c[bad] for c in X.tocoo().coords) if sp.issparse(X) else divmod(bad, X.shape[1])
-    )
-    if (infinite := np.isinf(values[bad])).any():
+    if (infinite := (abs(X) == np.inf).nonzero()[0]).size:
         raise InputError(
-            f"{what} has an infinite value in row {rows[infinite][0]}; correct it, or set it to "
-            "NaN to mark it as missing."
+            f"{what} has an infinite value in row {infinite[0]}; correct it, or set it to NaN to "
+            "mark it as missing."
         )
+    rows, columns = (X != X).nonzero()  # only NaN differs from itself
     described = np.bincount(rows, minlength=X.shape[0]) < X.shape[1]
-    values[bad] = 0
-    X = as_csr(X) if sp.issparse(X) else values.reshape(X.shape)
-    single = described[rows]
-    holes = sp.csr_array((np.ones(single.sum(), bool), (rows[single], columns[single])), X.shape)
+    holes = as_csr(sp.coo_array((described[rows], (rows, columns)), X.shape))
+    X[rows, columns] = 0
+    X = as_csr(X) if sp.issparse(X) else X
     if described.any() and not is_counts(X[described]):
         X = dense(X)
         X[rows, columns] = np.nan
@@ -180,9 +172,11 @@ def class_columns(
     words = [plain(name) for name in names]
     usual = [c for c, name in enumerate(names) if name == also]
     usual += [c for name in CLASS_NAMES if name in words for c, w in enumerate(words) if w == name]
-    likely = [c for c, word in enumerate(words) if LIKELY_CLASSES.fullmatch(word)]
     likely = [
-        c for c in likely if (words[c] != "y" or "x" not in words) and is_categories(column(c))
+        c
+        for c, word in enumerate(words)
+        if LIKELY_CLASSES.fullmatch(word) and (word != "y" or "x" not in words)
+        if is_categories(column(c))
     ]
     return [c for c in dict.fromkeys(usual + likely) if _may_be_classes(column(c))]
 

@@ -175,11 +175,13 @@ def on_nodes(values: Any, nodes: pd.Index, what: str) -> Any:
     return values.reset_index(drop=True).reindex(rows).set_axis(nodes)
 
 
-def all_ids(matrices: Mapping[str, Any], labels: Any = None) -> pd.Index | None:
-    """The ids in the DataFrames among `matrices`, in the order met; None if there are none.
+def all_ids(matrices: Mapping[str, Any], labels: Any = None, given: Any = None) -> pd.Index | None:
+    """The `given` ids, or those in the DataFrames among `matrices`, in the order met, or None.
 
     Arrays have no ids, so beside them the pandas objects must agree on one order.
     """
+    if given is not None:
+        return as_ids(given)
     tables = {what: X.index for what, X in matrices.items() if isinstance(X, pd.DataFrame)}
     arrays = [what for what in matrices if what not in tables]
     if not tables and isinstance(labels, pd.Series | pd.DataFrame):

@@ -77,9 +77,7 @@ class Multilayer(NodeData):
         named, notes = as_named(layers, "layer"), list(notes)
         several = features if isinstance(features, Mapping) else {"features": features}
         views = {} if features is None else _named_views(several)
-        if nodes is None:
-            nodes = all_ids(_titled(named, "layer") | _titled(views, "view"), labels)
-        ids = None if nodes is None else as_ids(nodes)
+        ids = all_ids(_titled(named, "layer") | _titled(views, "view"), labels, nodes)
         self.layer_names = list(named)
         self.times: pd.Index | None = None
         self.layers, known = [], []
@@ -87,16 +85,15 @@ class Multilayer(NodeData):
             W, members = _placed(matrix, ids, what)
             self.layers.append(_undirected(W, what, notes))
             known.append(members)
-        n = self.layers[0].shape[0]
-        for name, W in zip(named, self.layers, strict=True):
-            if W.shape[0] != n:
-                raise InputError(
-                    f"layer {name!r} has shape {W.shape} but layer {self.layer_names[0]!r} has "
-                    f"{(n, n)}; give all layers the same nodes, or let mlc.read align them by id."
-                )
-        super().__init__(as_ids(ids, n), labels, attributes, notes)
+        shapes = {W.shape: name for name, W in zip(named, self.layers, strict=True)}
+        if len(shapes) > 1:
+            raise InputError(
+                ", ".join(f"layer {name!r} has shape {shape}" for shape, name in shapes.items()),
+                "; give all layers the same nodes, or let mlc.read align them by id.",
+            )
+        super().__init__(as_ids(ids, self.layers[0].shape[0]), labels, attributes, notes)
         self.present = np.column_stack(known) if present is None else np.array(present, dtype=bool)
-        if self.present.shape != (shape := (n, len(named))):
+        if self.present.shape != (shape := (self.n_nodes, len(named))):
             raise InputError(f"present has shape {self.present.shape}; pass a mask of {shape}.")
         self._set_views(as_views(views, self.nodes, labels))
 
@@ -123,9 +120,8 @@ class Multilayer(NodeData):
         4
         """
         named = _named_views(views)
-        if nodes is None:
-            nodes = all_ids(_titled(named, "view"), labels)
-        checked = as_views(named, None if nodes is None else as_ids(nodes), labels)
+        nodes = all_ids(_titled(named, "view"), labels, nodes)
+        checked = as_views(named, nodes, labels)
         present = np.column_stack([view.described for view in checked.values()])
         nodes = as_ids(nodes, len(present))
         order = sorted_order(nodes)  # ties between neighbours go by id, and not by row
@@ -281,8 +277,7 @@ def _undirected(W: Sparse, what: str, notes: list[str]) -> Sparse:
         notes.append(f"{what}: {loops} self-loops dropped")
         W = as_csr(W - sp.diags_array(W.diagonal()))
     transposed = W.T.tocsr()
-    parts = [(M.indptr, M.indices, M.data) for M in (W, transposed)]
-    if not all(map(np.array_equal, *parts)):
+    if (transposed != W).nnz:
         notes.append(f"{what}: directed; each pair keeps the larger of its two weights")
         W = as_csr(W.maximum(transposed))
     return W

@@ -21,7 +21,12 @@ class NodeData:
     def __init__(self, nodes: pd.Index, labels: Any, attributes: Any, notes: Sequence[str]) -> None:
         self.nodes = nodes
         self.set_aside = nodes[:0]  # inside a method: the ids that it is not shown
-        self.labels, self.class_names = _classes(as_series(labels), nodes)
+        self.labels: Array | None = None
+        self.class_names: list[str] | None = None
+        if labels is not None:
+            self.labels, self.class_names = as_classes(
+                on_nodes(as_series(labels), nodes, "labels"), len(nodes)
+            )
         self.attributes = node_attributes(attributes, nodes)
         self.notes = list(notes)
 
@@ -56,15 +61,14 @@ def as_named(matrices: Any, kind: str) -> dict[str, Any]:
             raise InputError(f"Two of the {kind} names {list(matrices)} read alike; rename one.")
     elif sp.issparse(matrices) or getattr(matrices, "ndim", None) == 2:
         named = {"0": matrices}
-    elif np.iterable(matrices) and not isinstance(matrices, str):
-        named = {str(i): matrix for i, matrix in enumerate(matrices)}
     else:
-        raise InputError(
-            f"Expected a list or dict with one matrix a {kind}, not {type(matrices).__name__}; "
-            "to open a file, use mlc.read."
-        )
+        several = np.iterable(matrices) and not isinstance(matrices, str)
+        named = {str(i): matrix for i, matrix in enumerate(matrices if several else ())}
     if not named:
-        raise InputError(f"There is no {kind}; pass at least one matrix.")
+        raise InputError(
+            f"There is no {kind} in this {type(matrices).__name__}; pass a list or dict with one "
+            f"matrix a {kind} or, to open a file, use mlc.read."
+        )
     return named
 
 
@@ -95,12 +99,6 @@ def as_classes(labels: Any, n: int | None = None) -> tuple[Array, list[str] | No
 def as_labels(labels: Any, n: int | None = None) -> Array:
     """The integer labels of `as_classes`."""
     return as_classes(labels, n)[0]
-
-
-def _classes(labels: Any, nodes: pd.Index) -> tuple[Array | None, list[str] | None]:
-    if labels is None:
-        return None, None
-    return as_classes(on_nodes(labels, nodes, "labels"), len(nodes))
 
 
 def node_attributes(attributes: Any, nodes: pd.Index) -> pd.DataFrame:

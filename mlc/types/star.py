@@ -47,8 +47,7 @@ class Star(NodeData):
         notes: Sequence[str] = (),
     ) -> None:
         named = as_named(relations, "relation")
-        if nodes is None:
-            nodes = all_ids({f"relation {name!r}": X for name, X in named.items()}, labels)
+        nodes = all_ids({f"relation {name!r}": X for name, X in named.items()}, labels, nodes)
         self.relations = {
             name: _placed(X, nodes, f"relation {name!r}") for name, X in named.items()
         }
@@ -142,8 +141,14 @@ class Star(NodeData):
             name: X if is_counts(X) else np.where(X.sum(axis=1)[:, None], X.toarray(), np.nan)
             for name, X in self.relations.items()
         }
-        known = {"nodes": self.nodes, "labels": self.labels, "attributes": self.attributes}
-        data = Multilayer.from_views(views, n_neighbors, notes=self.notes, **known)
+        data = Multilayer.from_views(
+            views,
+            n_neighbors,
+            nodes=self.nodes,
+            labels=self.labels,
+            attributes=self.attributes,
+            notes=self.notes,
+        )
         data.class_names = self.class_names
         return data
 
@@ -169,9 +174,9 @@ class Star(NodeData):
         return f"Star({self.n_nodes} centre nodes, {len(self.relations)} relations)"
 
 
-def _placed(matrix: Any, nodes: Any, what: str) -> Sparse:
+def _placed(matrix: Any, nodes: pd.Index | None, what: str) -> Sparse:
     """A relation's weights in the order of `nodes`. A node that a DataFrame lacks has no link."""
     X = as_weights(matrix, what)
     if nodes is None or not isinstance(matrix, pd.DataFrame):
         return X
-    return as_csr(selection(rows_for(as_ids(nodes), matrix.index, what), X.shape[0]) @ X)
+    return as_csr(selection(rows_for(nodes, matrix.index, what), X.shape[0]) @ X)

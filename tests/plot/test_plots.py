@@ -103,7 +103,7 @@ def test_layers_take_networkxs_positions_and_name_the_nodes_and_the_colours():
     assert set(map(tuple, dots.get_offsets()[in_lab].tolist())) == expected
     panels[0].figure.savefig(drawing := io.BytesIO(), format="svg")
     assert b"<image" not in drawing.getvalue()
-    with pytest.raises(mlc.InputError, match="'n1'"):
+    with pytest.raises(mlc.InputError, match="each of the 30 nodes"):
         mlc.plot.layers(data, positions={"n0": (0, 0)})
 
 

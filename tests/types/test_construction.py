@@ -20,7 +20,7 @@ def test_a_bad_weight_names_its_layer_and_place(value, cause):
 @pytest.mark.parametrize(
     "arguments, cause",
     [
-        ({"layers": [T, T[:5, :5]]}, r"layer '1'.*\(5, 5\).*\(6, 6\)"),
+        ({"layers": [T, T[:5, :5]]}, r"\(6, 6\).*layer '1'.*\(5, 5\)"),
         ({"layers": [T[:5]]}, "square"),
         ({"layers": []}, "no layer"),
         ({"layers": [T], "features": np.ones((5, 2))}, "features"),

@@ -70,9 +70,7 @@ def warn_of_odd_ids(texts: pd.Index) -> list[str]:
     )
     codes = folded.dictionary_encode().indices.to_numpy()
     alike = sorted(texts[np.bincount(codes)[codes] > 1], key=str.lower)
-    words = ~np.asarray(pc.ascii_is_decimal(ids))
-    strays = words & (words.sum() <= min(3, len(ids) / 5))  # a few words among numbers
-    odd = strays | np.asarray(pc.match_substring_regex(ids, DAMAGED))
+    odd = np.asarray(pc.match_substring_regex(ids, DAMAGED))
     said = remark("ids that look alike are kept apart; if they are one, spell them alike", alike)
     said += remark("kept as ids; check that they are nodes", texts[odd])
     for message in said:

@@ -1,6 +1,5 @@
 """The rows of an edge table, split into weighted layers. Every edge reader ends here."""
 
-import re
 from itertools import repeat
 
 import numpy as np
@@ -35,10 +34,6 @@ def split_layers(
     if len({*used, *layers, column}) <= len(used) + len(layers):
         raise InputError(f"{table.origin}: one column has two roles; give each its own column.")
     weights = np.ones(len(table)) if column is None else _weights(table, column, options)
-    roles = [table.names[c] for c in (*layers, column) if c is not None and table.headed]
-    table.note(
-        "layers or weights are from", [n for n in roles if not re.search("(?i)layer|weight", n)]
-    )
     table.note(
         "columns not used",
         [n for c, n in enumerate(table.names) if n and c not in (*used, *layers, column)],
@@ -133,12 +128,11 @@ def _weight_column(
 def _weights(table: Table, column: int, options: Options) -> Array:
     weights = as_numbers(table, [column], options.decimal)[:, 0]
     if (bad := ~(np.isfinite(weights) & (weights >= 0))).any():
-        value, row = weights[bad.argmax()], table.row(bad.argmax())
-        kind = "negative" if value < 0 else "missing or NaN" if np.isnan(value) else "infinite"
+        row = table.row(bad.argmax())
         table.fail(
             bad.argmax(),
-            f"the weight {row[column]!r} is {kind} (in the row {listed(row)}); weights must be "
-            "finite and at least 0, so correct it, or pass ",
+            f"the weight {row[column]!r} (in the row {listed(row)}) is negative, missing, NaN or "
+            "infinite; correct it, or pass ",
             {"weight": False},
             " to use none.",
         )

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from mlc.base.advice import Keywords, Message
 from mlc.formats.assemble.layering import split_layers
@@ -35,8 +34,7 @@ def read_edge_table(table: Table, name: str, options: Options) -> Network:
     )
     if None in (source, target) or options.source is None and _may_be_features(table, usual):
         ask_for_roles(table)
-    gapless = table.typed or isinstance(table.frame.index, pd.RangeIndex)
-    for i in [] if gapless else np.flatnonzero(np.diff(table.frame.index) > 1)[:100] + 1:
+    for i in [] if table.typed else np.flatnonzero(np.diff(table.frame.index) > 1)[:100] + 1:
         if usual_ends(table.row(i), sure=True) or plain(table.row(i)[0]) in ID_NAMES:
             table.fail(
                 i, "below a blank line, this seems to head a second table; give each a file."

@@ -64,14 +64,17 @@ def _sections(path: Path, options: Options) -> list[Section]:
             sections[-1][2][number] = [first, *words]
         elif line[0] != "*" or name in EXTRAS or ended and name == "vertices":
             ended |= line[0] == "*"
-        elif ended or name in ("network", "vertices") and any(rows for *_, rows in sections):
-            raise InputError(f"{path}, line {number}: a second network; give each a file.")
-        elif name in ("network", *VERTICES, *EDGES, *LISTS):
-            sections.append((name, words, {}))
-        else:
+        elif (
+            ended
+            or name not in ("network", *VERTICES, *EDGES, *LISTS)
+            or (name in ("network", "vertices") and any(rows for *_, rows in sections))
+        ):
             raise InputError(
-                f"{path}, line {number}: mlc does not read {first}; save plain *Edges."
+                f"{path}, line {number}: {first} is a section that mlc does not read, or part of "
+                "a second network; save one network a file, with plain *Edges."
             )
+        else:
+            sections.append((name, words, {}))
     return sections
 
 

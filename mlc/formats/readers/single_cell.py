@@ -1,6 +1,6 @@
 """AnnData and MuData, in memory or, where their libraries are installed, as files."""
 
-import importlib.util
+import importlib
 import re
 from pathlib import Path
 from typing import Any
@@ -69,8 +69,6 @@ def read_annotated_file(path: Path, options: Options) -> Network:
     package, reader = (
         ("mudata", "read_h5mu") if suffix_of(path) == ".h5mu" else ("anndata", "read_h5ad")
     )
-    if not importlib.util.find_spec(package):
-        raise InputError(f"{path} needs a further package; pip install {package}.")
-    with parsing(path, package):
+    with parsing(path, package, f"If that is missing, pip install {package}; else save it again"):
         data = getattr(importlib.import_module(package), reader)(path)
     return read_annotated(data, path.stem, options)

@@ -32,8 +32,7 @@ def is_number(cells: Cells) -> Array:
     >>> is_number(pa.array(["1.5", "1.234,5", "1e5", "1.2.3", "one"])).tolist()
     [True, True, True, False, False]
     """
-    distinct = pc.unique(cells)
-    return (_fits(distinct, ".") | _fits(distinct, ","))[np.asarray(pc.index_in(cells, distinct))]
+    return _fits(cells, ".") | _fits(cells, ",")
 
 
 def is_whole(cells: Cells) -> bool:

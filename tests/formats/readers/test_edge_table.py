@@ -62,7 +62,7 @@ REFUSED = {
     "line after blanks": ("\n# c\n" + CLEAN + "\n\nBo,Di,work,x\n", "line 9.*'x'.*not a number"),
     "total": (CLEAN + "Total,,,1203.5\n", "line 5.*'target' is empty"),
     "no layer": (CLEAN.replace("lunch", ""), "line 4.*'layer' is empty"),
-    "negative": (CLEAN.replace("1.5", "-1"), "line 2.*negative.*work"),
+    "negative": (CLEAN.replace("1.5", "-1"), "line 2.*work.*negative"),
     "NaN": (CLEAN.replace("1.5", "NaN"), "line 2.*NaN"),
     "infinite": (CLEAN.replace("1.5", "inf"), "line 2.*infinite"),
     "no weight": (CLEAN.replace("1.5", ""), "line 2.*missing"),

@@ -109,7 +109,10 @@ def test_holes_and_words(read, write):
     data = read(EDGES + "c,d\n", features=write(text, "f.csv"), labels="team")
     assert data.feature_names == ["age", "eye=blue", "eye=grey"] and data.class_names == ["x", "y"]
     assert data.features.tolist() == [[1, 1, 0], [5, 1, 0], [5, 0, 1], [9, 0, 1]]
-    assert "1 missing cells" in " ".join(data.notes) and data.attributes["note"]["c"] == "no"
+    assert (
+        "missing cells, taken as their column's median: 1" in " ".join(data.notes)
+        and data.attributes["note"]["c"] == "no"
+    )
 
 
 @pytest.mark.parametrize(
