@@ -1,9 +1,9 @@
-"""The cells into which the approximate neighbour searches cut their rows."""
+"""What the two approximate neighbour searches share: their cells, and the best rows so far."""
 
 import numpy as np
+from sklearn.cluster import KMeans
 
 from mlc.base.arrays import Array
-from mlc.base.threads import row_blocks
 
 TRAINING_ROWS, LLOYD_STEPS = 40, 8  # rows a cell; rough cells do nearly as well as converged ones
 
@@ -15,8 +15,6 @@ def training_rows(n: int, rng: np.random.Generator) -> Array:
 
 def cell_centres(training: Array, n: int, rng: np.random.Generator) -> Array:
     """The centres of about √N cells, by k-means on the training rows, which it may overwrite."""
-    from sklearn.cluster import KMeans
-
     first = rng.permutation(np.unique(training, axis=0))[: int(np.sqrt(n))]
     means = KMeans(len(first), init=first, max_iter=LLOYD_STEPS, copy_x=False)
     return means.fit(training).cluster_centers_
@@ -27,11 +25,34 @@ def cell_distances(X: Array, centres: Array) -> Array:
     return np.vecdot(centres, centres) / 2 - X @ centres.T
 
 
-def nearest_cells(X: Array, centres: Array) -> Array:
-    """Each row's cell.
+class Best:
+    """Each query's k nearest rows so far and their squared distances, ascending.
 
-    >>> nearest_cells(np.array([[0.0], [4], [9]]), np.array([[8.0], [1]]))
-    array([1, 1, 0])
+    >>> best, scores = Best(1, 2), np.float32([[-4, -9, -1]])
+    >>> best.offer(np.array([0]), np.array([7, 8, 9]), scores, np.float32([0]))
+    >>> best.rows
+    array([[9, 7]])
     """
-    blocks = row_blocks(len(X), len(centres))
-    return np.concatenate([cell_distances(X[rows], centres).argmin(axis=1) for rows in blocks])
+
+    def __init__(self, n: int, k: int) -> None:
+        self.rows = np.full((n, k), -1)
+        self.squares = np.full((n, k), np.inf, dtype=np.float32)
+
+    def offer(self, queries: Array, others: Array, scores: Array, norms: Array) -> None:
+        """Let each query keep the nearest of the rows that it holds and of these new ones.
+
+        A squared distance is the query's entry of `norms` less twice a score, in single precision.
+        Few scores pass the bar of a query's kth row, and only those are sorted.
+        """
+        k, bar = self.rows.shape[1], (norms - self.squares[queries, -1]) / 2
+        if np.isinf(bar).all() and scores.shape[1] > k:  # a first offer sets its own bar
+            bar = np.nextafter(np.partition(scores, -k)[:, -k], -np.inf)
+        line, place = np.divmod(np.flatnonzero(scores > bar[:, None]), scores.shape[1])
+        who = queries[np.flatnonzero(np.bincount(line))]
+        owners = np.append(np.repeat(who, k), queries[line])
+        rows = np.append(self.rows[who], np.broadcast_to(others, scores.shape)[line, place])
+        squares = np.append(self.squares[who], np.abs(norms[line] - 2 * scores[line, place]))
+        # The bits of positive floats sort as their values do, so one key orders by both.
+        order = np.argsort(owners << 32 | squares.view(np.int32), kind="stable")
+        kept = order[np.searchsorted(owners[order], who)[:, None] + np.arange(k)]
+        self.rows[who], self.squares[who] = rows[kept], squares[kept]

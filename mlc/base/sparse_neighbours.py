@@ -16,11 +16,12 @@ from collections.abc import Iterator
 
 import numpy as np
 import scipy.sparse as sp
+from sklearn.metrics import pairwise_distances_argmin
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd, row_norms, safe_sparse_dot
 
 from mlc.base.arrays import Array, Sparse
-from mlc.base.cells import cell_centres, cell_distances, nearest_cells, training_rows
+from mlc.base.cells import Best, cell_centres, cell_distances, training_rows
 from mlc.base.progress import progress_bar
 from mlc.base.threads import one_thread, row_blocks
 
@@ -37,7 +38,7 @@ PAIR_COST, COMMON_COLUMN_COST, POSTING_COST = 1.2, 0.03, 15
 
 
 def sparse_candidates(X: Sparse, k: int, *, cosine: bool, seed: int) -> Array:
-    """N × k: other rows, in no order, of which about the share `RECALL` are among the k nearest.
+    """N × k: other rows, of which about the share `RECALL` are among the k nearest, by distance.
 
     For the `cosine`, rows must have unit length. Rows with no structure to exploit are all compared
     with each other: the search then grows slow, not inaccurate.
@@ -51,25 +52,25 @@ def sparse_candidates(X: Sparse, k: int, *, cosine: bool, seed: int) -> Array:
         rows, cells, postings = _Rows(X, cosine), _Cells(X, cosine, rng), _Postings(X)
         sample = rng.permutation(X.shape[0])[:SAMPLE]
         probes, budget = _cheapest_effort(rows, cells, postings, sample, k)
-        best = _Best(X.shape[0], k)
+        best = Best(X.shape[0], k)
         _search_cells(rows, cells, probes, best)
         for queries in _blocks(np.arange(X.shape[0]), budget) if budget else ():
             met = postings.shortlist(queries, budget, SHORTLIST * k)
             scores = rows.paired(queries, met)
             scores[(met[:, :, None] == best.rows[queries, None]).any(axis=2)] = -np.inf
-            best.offer(queries, met, scores)
+            best.offer(queries, met, scores, rows.norms[queries])
     return best.rows
 
 
 class _Rows:
-    """Scores x·y − ½‖y‖², or x·y for the cosine: the larger, the nearer y is to x."""
+    """Scores x·y − ½‖y‖², or x·y for the cosine: ‖x − y‖² is x's `norms` less twice the score."""
 
     def __init__(self, X: Sparse, cosine: bool) -> None:
         filled = np.bincount(X.indices, minlength=X.shape[1]) / X.shape[0]
         common = filled > COMMON
         self.X, self.common, self.rare = X, X[:, common].toarray(), X[:, ~common]
-        self.squares = row_norms(X, squared=True)
-        self.offset = None if cosine else -self.squares / 2
+        self.norms = row_norms(X, squared=True) * (2 if cosine else 1)
+        self.offset = None if cosine else -self.norms / 2
         products = POSTING_COST * (filled[~common] ** 2).sum()
         self.pair_cost = PAIR_COST + COMMON_COLUMN_COST * common.sum() + products
 
@@ -97,7 +98,7 @@ class _Cells:
         directions = randomized_svd(X[training], DIRECTIONS, n_iter=3, random_state=0)[2]
         self.points = normalize(X @ directions.T) if cosine else X @ directions.T
         self.centres = cell_centres(self.points[training].round(3), n, rng)  # near copies are one
-        self.of_row = nearest_cells(self.points, self.centres)
+        self.of_row = pairwise_distances_argmin(self.points, self.centres)
 
     def reach(self, probes: int) -> Array:
         """For each row, a distance within which it has that many cells."""
@@ -136,28 +137,6 @@ class _Postings:
         return np.where(top < counts[:, None], met, queries[:, None])
 
 
-class _Best:
-    """The k best rows that each row has seen so far, with their scores."""
-
-    def __init__(self, n: int, k: int) -> None:
-        self.rows = np.full((n, k), -1)
-        self.scores = np.full((n, k), -np.inf, dtype=np.float32)
-        self.worst = self.scores[:, 0].copy()
-
-    def offer(self, queries: Array, others: Array, scores: Array) -> None:
-        """Let each query swap its worst for its best of these new rows, for as long as it gains."""
-        others, lines = np.broadcast_to(others, scores.shape), np.arange(len(queries))
-        while len(queries):
-            top = scores.argmax(axis=1)
-            gains = np.flatnonzero(scores[np.arange(len(top)), top] > self.worst[queries])
-            queries, lines, top, scores = queries[gains], lines[gains], top[gains], scores[gains]
-            place, each = self.scores[queries].argmin(axis=1), np.arange(len(top))
-            self.rows[queries, place] = others[lines, top]
-            self.scores[queries, place] = scores[each, top]
-            self.worst[queries] = self.scores[queries, self.scores[queries].argmin(axis=1)]
-            scores[each, top] = -np.inf
-
-
 def _cheapest_effort(
     rows: _Rows, cells: _Cells, postings: _Postings, sample: Array, k: int
 ) -> tuple[int, int]:
@@ -173,7 +152,7 @@ def _cheapest_effort(
     for i, scores in enumerate(lines):
         scores[sample[i]] = -np.inf
         kth = np.partition(scores, -k)[-k]
-        true = np.flatnonzero(scores >= kth - TIE * (rows.squares[sample[i]] + abs(kth)))
+        true = np.flatnonzero(scores >= kth - TIE * (rows.norms[sample[i]] + abs(kth)))
         probe = by_distance[i].argsort()[cells.of_row[true]]
         for counts, met in zip(found, shortlists, strict=True):
             needed = np.where(np.isin(true, met[i]), 0, probe)
@@ -185,19 +164,19 @@ def _cheapest_effort(
     return int(last[choice]) + 1, BUDGETS[choice]
 
 
-def _search_cells(rows: _Rows, cells: _Cells, probes: int, best: _Best) -> None:
+def _search_cells(rows: _Rows, cells: _Cells, probes: int, best: Best) -> None:
     """Compare each row with its own cell, which sets a high bar, and then with the next ones."""
     members = {cell: np.flatnonzero(cells.of_row == cell) for cell in np.unique(cells.of_row)}
     for own in members.values():
         for queries, scores in rows.against(own, own):
             scores[queries[:, None] == own] = -np.inf
-            best.offer(queries, own, scores)
-    reach = np.where(np.isfinite(best.worst), cells.reach(probes), np.inf)  # all must find k
+            best.offer(queries, own, scores, rows.norms[queries])
+    reach = np.where(best.rows[:, -1] >= 0, cells.reach(probes), np.inf)  # all must find k
     for cell in progress_bar(list(members), "neighbours"):
         distances = cell_distances(cells.points, cells.centres[[cell]])[:, 0]
         visitors = (distances <= reach) & (cells.of_row != cell)
         for queries, scores in rows.against(np.flatnonzero(visitors), members[cell]):
-            best.offer(queries, members[cell], scores)
+            best.offer(queries, members[cell], scores, rows.norms[queries])
 
 
 def _blocks(rows: Array, width: int) -> list[Array]:
