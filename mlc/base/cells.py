@@ -2,6 +2,7 @@
 
 import numpy as np
 from sklearn.cluster import KMeans
+from sklearn.metrics import pairwise_distances_argmin
 
 from mlc.base.arrays import Array
 
@@ -13,11 +14,21 @@ def training_rows(n: int, rng: np.random.Generator) -> Array:
     return rng.permutation(n)[: TRAINING_ROWS * int(np.sqrt(n))]
 
 
-def cell_centres(training: Array, n: int, rng: np.random.Generator) -> Array:
-    """The centres of about √N cells, by k-means on the training rows, which it may overwrite."""
-    first = rng.permutation(np.unique(training, axis=0))[: int(np.sqrt(n))]
-    means = KMeans(len(first), init=first, max_iter=LLOYD_STEPS, copy_x=False)
-    return means.fit(training).cluster_centers_
+class Cells:
+    """About √N groups of points, each of more than k, by k-means on the `training` points.
+
+    It may overwrite those. `of_row` is each point's cell, and `members` has each cell's points.
+    """
+
+    def __init__(self, points: Array, training: Array, k: int, rng: np.random.Generator) -> None:
+        first = rng.permutation(np.unique(training, axis=0))[: int(np.sqrt(len(points)))]
+        means = KMeans(len(first), init=first, max_iter=LLOYD_STEPS, copy_x=False)
+        self.points, self.centres = points, means.fit(training).cluster_centers_
+        self.of_row = pairwise_distances_argmin(points, self.centres)
+        if (small := np.bincount(self.of_row, minlength=len(self.centres)) <= k).any():
+            self.centres = self.centres[:1] if small.all() else self.centres[~small]
+            self.of_row = pairwise_distances_argmin(points, self.centres)
+        self.members = [np.flatnonzero(self.of_row == cell) for cell in range(len(self.centres))]
 
 
 def cell_distances(X: Array, centres: Array) -> Array:
@@ -26,12 +37,12 @@ def cell_distances(X: Array, centres: Array) -> Array:
 
 
 class Best:
-    """Each query's k nearest rows so far and their squared distances, ascending.
+    """Each row's k nearest other rows so far and their squared distances, ascending.
 
-    >>> best, scores = Best(1, 2), np.float32([[-4, -9, -1]])
-    >>> best.offer(np.array([0]), np.array([7, 8, 9]), scores, np.float32([0]))
-    >>> best.rows
-    array([[9, 7]])
+    >>> best, scores = Best(4, 2), np.float32([[0, -4, -9, -1]])
+    >>> best.offer(np.array([0]), np.arange(4), scores, np.float32([0]))
+    >>> best.rows[0]
+    array([3, 1])
     """
 
     def __init__(self, n: int, k: int) -> None:
@@ -45,13 +56,14 @@ class Best:
         Few scores pass the bar of a query's kth row, and only those are sorted.
         """
         k, bar = self.rows.shape[1], (norms - self.squares[queries, -1]) / 2
-        if np.isinf(bar).all() and scores.shape[1] > k:  # a first offer sets its own bar
-            bar = np.nextafter(np.partition(scores, -k)[:, -k], -np.inf)
+        if np.isinf(bar).all() and scores.shape[1] > k:  # a first offer, which has the query too
+            bar = np.nextafter(np.partition(scores, -k - 1)[:, -k - 1], -np.inf)
         line, place = np.divmod(np.flatnonzero(scores > bar[:, None]), scores.shape[1])
         who = queries[np.flatnonzero(np.bincount(line))]
         owners = np.append(np.repeat(who, k), queries[line])
         rows = np.append(self.rows[who], np.broadcast_to(others, scores.shape)[line, place])
         squares = np.append(self.squares[who], np.abs(norms[line] - 2 * scores[line, place]))
+        squares[rows == owners] = np.inf
         # The bits of positive floats sort as their values do, so one key orders by both.
         order = np.argsort(owners << 32 | squares.view(np.int32), kind="stable")
         kept = order[np.searchsorted(owners[order], who)[:, None] + np.arange(k)]

@@ -6,11 +6,12 @@ to its kth neighbour, and then with the cells whose centre is nearly as close as
 sample of rows, so rows with no structure to exploit make the search slow, not inaccurate.
 """
 
+from functools import partial
+
 import numpy as np
-from sklearn.metrics import pairwise_distances_argmin
 
 from mlc.base.arrays import Array
-from mlc.base.cells import Best, cell_centres, cell_distances, training_rows
+from mlc.base.cells import Best, Cells, cell_distances, training_rows
 from mlc.base.threads import in_threads, one_thread, row_blocks
 
 RECALL = 0.99  # the share of the sample's true neighbours to be found
@@ -24,57 +25,49 @@ def inverted_file_search(X: Array, k: int, seed: int = 0) -> Array:
     >>> inverted_file_search(np.array([[0.0], [1.0], [5.0], [7.0]]), 1).ravel()
     array([1, 0, 3, 2])
     """
-    rng = np.random.default_rng(seed)
+    rng, best = np.random.default_rng(seed), Best(len(X), k)
     with one_thread(True):  # the last digits of a product, and so the ties, depend on the threads
-        cells = _Cells(X, k, rng)
+        cells = _InvertedFile(X, k, rng)
         order = np.concatenate(cells.members)  # rows that follow each other visit the same cells
-        neighbours, detours = cells.search(rng.permutation(order)[:SAMPLE], k, np.inf)
-        needed = np.take_along_axis(detours, cells.of_row[neighbours], 1)
-        limit = np.quantile(needed, RECALL, method="higher")
-
-    def search(start: int) -> Array:
-        return cells.search(order[start : start + QUERIES], k, limit)[0]
-
-    found = np.vstack(in_threads(search, range(0, len(X), QUERIES), "neighbours"))
-    return found[np.argsort(order)]
+        sample = rng.permutation(order)[:SAMPLE]
+        limit = np.quantile(cells.search(sample, np.inf, best), RECALL, method="higher")
+    rest = np.array_split(order[~np.isin(order, sample)], len(X) // QUERIES + 1)
+    in_threads(partial(cells.search, limit=limit, best=best), rest, "neighbours")
+    return best.rows
 
 
-class _Cells:
-    """About √N groups, each of more than k rows."""
+class _InvertedFile(Cells):
+    """The cells of dense rows, and the search in them."""
 
     def __init__(self, X: Array, k: int, rng: np.random.Generator) -> None:
-        self.X, self.centres = X, cell_centres(X[training_rows(len(X), rng)], len(X), rng)
-        self.of_row = pairwise_distances_argmin(X, self.centres)
-        if (small := np.bincount(self.of_row, minlength=len(self.centres)) <= k).any():
-            self.centres = self.centres[:1] if small.all() else self.centres[~small]
-            self.of_row = pairwise_distances_argmin(X, self.centres)
-        self.members = [np.flatnonzero(self.of_row == cell) for cell in range(len(self.centres))]
+        super().__init__(X, X[training_rows(len(X), rng)], k, rng)
         # Measured from a cell's centre, the rows in it and near it keep their digits in float32.
         self.offsets = [
             (X[members] - centre).astype(np.float32)
             for members, centre in zip(self.members, self.centres, strict=True)
         ]
 
-    def search(self, queries: Array, k: int, limit: float) -> tuple[Array, Array]:
-        """The neighbours found within that limit on the detour, and every detour."""
-        best, home = Best(len(queries), k), self.of_row[queries, None] == range(len(self.centres))
+    def search(self, queries: Array, limit: float, best: Best) -> Array:
+        """Offer to `best` the cells within that detour; return the detour to each row it keeps."""
+        home = self.of_row[queries, None] == np.arange(len(self.centres))
         self._visit(queries, home, best)
-        D = cell_distances(self.X[queries], self.centres)
-        detours = 2 * (D - D.min(axis=1, keepdims=True)) / (best.squares[:, -1:] + 1e-20)
+        D = cell_distances(self.points[queries], self.centres)
+        detours = 2 * (D - D.min(axis=1, keepdims=True)) / (best.squares[queries, -1:] + 1e-20)
         self._visit(queries, (detours <= limit) & ~home, best)
-        return best.rows, detours
+        return np.take_along_axis(detours, self.of_row[best.rows[queries]], 1)
 
     def _visit(self, queries: Array, visits: Array, best: Best) -> None:
         """Compare the rows of each cell with the queries that its column of `visits` marks."""
-        points = self.X[queries]
+        home = self.of_row[queries]
+        offsets = (self.points[queries] - self.centres[home]).astype(np.float32)
         for cell in np.flatnonzero(visits.any(axis=0)):
-            members, Y = self.members[cell], self.offsets[cell]
-            visitors = np.flatnonzero(visits[:, cell])
+            Y, visitors = self.offsets[cell], np.flatnonzero(visits[:, cell])
+            shifts = (self.centres[home.min() : home.max() + 1] - self.centres[cell]).astype(
+                Y.dtype
+            )
             for block in row_blocks(len(visitors), max(Y.shape)):
                 who = visitors[block]
-                Q = (points[who] - self.centres[cell]).astype(np.float32)
+                Q = offsets[who] + shifts[home[who] - home.min()]
                 scores = Q @ Y.T
                 scores -= np.vecdot(Y, Y) / 2  # ‖q − y‖² = ‖q‖² − 2 × score
-                own = np.flatnonzero(self.of_row[queries[who]] == cell)
-                scores[own, members.searchsorted(queries[who[own]])] = -np.inf
-                best.offer(who, members, scores, np.vecdot(Q, Q))
+                best.offer(queries[who], self.members[cell], scores, np.vecdot(Q, Q))

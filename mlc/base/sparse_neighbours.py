@@ -16,12 +16,11 @@ from collections.abc import Iterator
 
 import numpy as np
 import scipy.sparse as sp
-from sklearn.metrics import pairwise_distances_argmin
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd, row_norms, safe_sparse_dot
 
 from mlc.base.arrays import Array, Sparse
-from mlc.base.cells import Best, cell_centres, cell_distances, training_rows
+from mlc.base.cells import Best, Cells, cell_distances, training_rows
 from mlc.base.progress import progress_bar
 from mlc.base.threads import one_thread, row_blocks
 
@@ -49,7 +48,7 @@ def sparse_candidates(X: Sparse, k: int, *, cosine: bool, seed: int) -> Array:
     """
     rng, X = np.random.default_rng(seed), sp.csr_array(X, dtype=np.float32)
     with one_thread(True):  # the last digits of a product, and so the ties, depend on the threads
-        rows, cells, postings = _Rows(X, cosine), _Cells(X, cosine, rng), _Postings(X)
+        rows, cells, postings = _Rows(X, cosine), _cells(X, k, cosine, rng), _Postings(X)
         sample = rng.permutation(X.shape[0])[:SAMPLE]
         probes, budget = _cheapest_effort(rows, cells, postings, sample, k)
         best = Best(X.shape[0], k)
@@ -83,29 +82,18 @@ class _Rows:
             yield block, scores if self.offset is None else scores + self.offset[others]
 
     def paired(self, queries: Array, others: Array) -> Array:
-        """Each query's scores for its own row of `others`; −∞ for itself."""
+        """Each query's scores for its own row of `others`."""
         X = self.X[queries]
         scores = np.column_stack([X.multiply(self.X[column]).sum(axis=1) for column in others.T])
-        scores[others == queries[:, None]] = -np.inf
         return scores if self.offset is None else scores + self.offset[others]
 
 
-class _Cells:
-    """About √N groups of rows that are near in the principal directions."""
-
-    def __init__(self, X: Sparse, cosine: bool, rng: np.random.Generator) -> None:
-        training = training_rows(n := X.shape[0], rng)
-        directions = randomized_svd(X[training], DIRECTIONS, n_iter=3, random_state=0)[2]
-        self.points = normalize(X @ directions.T) if cosine else X @ directions.T
-        self.centres = cell_centres(self.points[training].round(3), n, rng)  # near copies are one
-        self.of_row = pairwise_distances_argmin(self.points, self.centres)
-
-    def reach(self, probes: int) -> Array:
-        """For each row, a distance within which it has that many cells."""
-        rows = row_blocks(len(self.points), len(self.centres))
-        blocks = (cell_distances(self.points[block], self.centres) for block in rows)
-        last = [np.partition(D, probes - 1)[:, probes - 1].copy() for D in blocks]
-        return np.concatenate(last) + TIE
+def _cells(X: Sparse, k: int, cosine: bool, rng: np.random.Generator) -> Cells:
+    """Groups of rows that are near in the principal directions."""
+    training = training_rows(X.shape[0], rng)
+    directions = randomized_svd(X[training], DIRECTIONS, n_iter=3, random_state=0)[2]
+    points = normalize(X @ directions.T) if cosine else X @ directions.T
+    return Cells(points, points[training].round(3), k, rng)  # near copies are one
 
 
 class _Postings:
@@ -138,12 +126,12 @@ class _Postings:
 
 
 def _cheapest_effort(
-    rows: _Rows, cells: _Cells, postings: _Postings, sample: Array, k: int
+    rows: _Rows, cells: Cells, postings: _Postings, sample: Array, k: int
 ) -> tuple[int, int]:
     """The cells and the postings for each row that find the sample's neighbours soonest."""
     n, n_cells = len(cells.of_row), len(cells.centres)
     by_distance = cell_distances(cells.points[sample], cells.centres).argsort(axis=1, kind="stable")
-    sizes = np.bincount(cells.of_row, minlength=n_cells)
+    sizes = np.bincount(cells.of_row)
     pairs = sizes[by_distance].cumsum(axis=1).mean(axis=0)  # compared, by number of probes
     shortlists = [postings.shortlist(sample, budget, SHORTLIST * k) for budget in BUDGETS]
 
@@ -164,19 +152,19 @@ def _cheapest_effort(
     return int(last[choice]) + 1, BUDGETS[choice]
 
 
-def _search_cells(rows: _Rows, cells: _Cells, probes: int, best: Best) -> None:
+def _search_cells(rows: _Rows, cells: Cells, probes: int, best: Best) -> None:
     """Compare each row with its own cell, which sets a high bar, and then with the next ones."""
-    members = {cell: np.flatnonzero(cells.of_row == cell) for cell in np.unique(cells.of_row)}
-    for own in members.values():
+    for own in cells.members:
         for queries, scores in rows.against(own, own):
-            scores[queries[:, None] == own] = -np.inf
             best.offer(queries, own, scores, rows.norms[queries])
-    reach = np.where(best.rows[:, -1] >= 0, cells.reach(probes), np.inf)  # all must find k
-    for cell in progress_bar(list(members), "neighbours"):
+    blocks = (cells.points[block] for block in row_blocks(len(cells.points), len(cells.centres)))
+    by_block = (np.partition(cell_distances(P, cells.centres), probes - 1) for P in blocks)
+    reach = np.concatenate([D[:, probes - 1] + TIE for D in by_block])  # to a row's last cell
+    for cell, members in enumerate(progress_bar(cells.members, "neighbours")):
         distances = cell_distances(cells.points, cells.centres[[cell]])[:, 0]
         visitors = (distances <= reach) & (cells.of_row != cell)
-        for queries, scores in rows.against(np.flatnonzero(visitors), members[cell]):
-            best.offer(queries, members[cell], scores, rows.norms[queries])
+        for queries, scores in rows.against(np.flatnonzero(visitors), members):
+            best.offer(queries, members, scores, rows.norms[queries])
 
 
 def _blocks(rows: Array, width: int) -> list[Array]:

@@ -122,13 +122,13 @@ def test_the_approximate_search_keeps_its_recall(kind, metric):
 
 
 def test_the_inverted_file_skips_most_cells_on_a_surface(monkeypatch):
-    visit, shares = inverted_file._Cells._visit, []
+    visit, shares = inverted_file._InvertedFile._visit, []
 
     def counted(cells, queries, visits, best):
         shares.append(visits.mean() * (len(queries) > inverted_file.SAMPLE))
         visit(cells, queries, visits, best)
 
-    monkeypatch.setattr(inverted_file._Cells, "_visit", counted)
+    monkeypatch.setattr(inverted_file._InvertedFile, "_visit", counted)
     nearest(rows_of("surface"), 8, approximate=True)
     assert 0 < sum(shares) < 0.2
 
