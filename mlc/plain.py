@@ -3,9 +3,10 @@
 import copy
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from inspect import Parameter, Signature, signature
-from typing import Any, Self
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,9 @@ from mlc.base.errors import InputError
 from mlc.contract import Data, Method, method
 from mlc.types import Clustering, Multilayer, Star
 from mlc.types.nodes import as_labels
+
+#: Kept beside each star, so that a part of one, which starts as its copy, makes its own.
+_GRAPHS: WeakKeyDictionary[Star, Multilayer] = WeakKeyDictionary()
 
 
 def name_of(function: Callable[..., Any]) -> str:
@@ -53,19 +57,14 @@ def as_method(function: Callable[..., Any]) -> Method:
 class StarWithLayers(Star):
     """A `Star` that also has the layers and features that graph methods see of it."""
 
-    @cached_property
-    def _graphs(self) -> Multilayer:
-        return self.to_multilayer()
-
     def __getattr__(self, name: str) -> Any:
-        if name in ("layers", "n_layers", "features", "views"):
-            return getattr(self._graphs, name)
-        raise AttributeError(f"A Star has no {name!r}; data.to_multilayer() gives a Multilayer.")
-
-    def take(self, indices: Any) -> Self:
-        part = super().take(indices)
-        vars(part).pop("_graphs", None)
-        return part
+        if name not in ("layers", "n_layers", "features", "views"):
+            raise AttributeError(
+                f"A Star has no {name!r}; data.to_multilayer() gives a Multilayer."
+            )
+        if self not in _GRAPHS:
+            _GRAPHS[self] = self.to_multilayer()
+        return getattr(_GRAPHS[self], name)
 
 
 def _signature(name: str, function: Callable[..., Any]) -> tuple[Signature, bool]:

@@ -154,6 +154,7 @@ def test_a_star_has_both_its_relations_and_layers():
         assert list(data.relations) == star.layer_names
         assert (data.layers[0] != star.to_multilayer().layers[0]).nnz == 0
         assert data.take(np.arange(30)).layers[0].shape == (30, 30)
+        assert data.select(data.layer_names[0]).n_layers == 1
         return mlc.cluster(data, k, "hingmf", **options)
 
     expected = mlc.cluster(star, 2, "hingmf", lam=0).labels
