@@ -22,7 +22,6 @@ from mlc.types import Clustering, Multilayer
 MAX_ENTRIES = 200_000_000  # of a view, which z-scoring makes dense
 NARROW = 3  # features; z-scoring across a node takes two of their degrees of freedom
 TINY = np.finfo(float).eps
-View = tuple[Array, Array, Array]
 
 
 @method(needs="features", paper={"scale": "all"})
@@ -83,7 +82,9 @@ def gmc(
     return Clustering(labels, embedding=Y, details={"graph": U, "view_weights": w})
 
 
-def _distances(X: Matrix, known: Array, q: int, scale: bool | str, seed: int) -> View:
+def _distances(
+    X: Matrix, known: Array, q: int, scale: bool | str, seed: int
+) -> tuple[Array, Array, Array]:
     """The nodes in a view, as a column; their q + 1 nearest; and the squared distances."""
     rows = np.flatnonzero(known)
     if len(rows) < 2:

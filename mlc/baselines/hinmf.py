@@ -1,10 +1,11 @@
 """HINMF: joint non-negative factorisation of a star network, without a prior."""
 
+import inspect
 from typing import Literal
 
 from mlc.base.ranges import NonNegative, Whole
 from mlc.contract import Data, method
-from mlc.methods.hingmf import factorise_star
+from mlc.methods.hingmf import hingmf
 from mlc.types import Clustering
 
 
@@ -32,7 +33,7 @@ def hinmf(
     >>> hinmf(Star({"venue": [[1, 0], [1, 0], [0, 1]]}), 2).labels
     array([0, 0, 1])
     """
-    return factorise_star(
+    return inspect.unwrap(hingmf)(  # without its contract, which this function keeps itself
         data,
         n_clusters,
         lam=0,

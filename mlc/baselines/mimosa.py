@@ -1,6 +1,7 @@
 """MIMOSA: weigh the layers by their noise, and choose K by a phase-transition bound."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from mlc.types import Clustering, Multilayer
 TAUS = [0.1, 1, 10, 1e2, 1e3, 1e4, 1e5]
 SAME_WEIGHTS = 0.02  # weights that moved by less than this share are not tried again
 ETA, ALPHA = 1e-5, 0.05  # the levels of the test of homogeneity, and of the two tests of noise
+MERIT = attrgetter("reliable", "ratio")  # by which trials are compared
 
 
 class Trial(NamedTuple):
@@ -67,10 +69,10 @@ def mimosa(
     layers = [normalized_adjacency(W) if normalize else W for W in data.layers if W.nnz]
     layers = [W / W.data.mean() for W in layers]
     ks = range(2, most + 1) if n_clusters is None else [n_clusters]
-    winners = (max(_trials(layers, k, normalize, seed), key=_merit) for k in ks)
+    winners = (max(_trials(layers, k, normalize, seed), key=MERIT) for k in ks)
     best = next(winners)
     for trial in winners:
-        if _merit(trial) > _merit(best):
+        if MERIT(trial) > MERIT(best):
             best = trial
         elif best.reliable:
             break
@@ -81,10 +83,6 @@ def mimosa(
     embedding = unit_rows(best.vectors) if normalize else best.vectors
     details = {"reliable": best.reliable, "ratio": best.ratio}
     return Clustering(best.labels, embedding, weights, details=details)
-
-
-def _merit(trial: Trial) -> tuple[bool, float]:
-    return trial.reliable, trial.ratio
 
 
 def _trials(layers: list[Sparse], k: int, normalize: bool, seed: int) -> Iterator[Trial]:

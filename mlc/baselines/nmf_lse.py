@@ -8,7 +8,7 @@ from mlc.base.arrays import Array, Sparse, side_by_side
 from mlc.base.ranges import Count, NonNegative, Whole
 from mlc.contract import Data, method
 from mlc.maths.limits import warn_unless_settled
-from mlc.methods.hingmf import FLOOR, NEARLY_EXACT, NEIGHBOURS, Penalty, graph_penalties
+from mlc.methods.hingmf import FLOOR, NEIGHBOURS, Penalty, graph_penalties, settled
 from mlc.types import Clustering, Star
 
 PATIENCE = 10  # a random start lingers near the best rank-1 fit, so progress is judged over steps
@@ -55,7 +55,7 @@ def nmf_lse(
     rng = np.random.default_rng(seed)
     fits = (_fit(X, penalty, n_clusters, max_iter, tol, rng) for _ in range(n_init))
     U, V, objective = min(fits, key=lambda fit: fit[-1][-1])
-    warn_unless_settled(not tol or _settled(objective, tol), "The factors", max_iter)
+    warn_unless_settled(not tol or settled(objective, tol, PATIENCE), "The factors", max_iter)
     result = Clustering(V.argmax(axis=1), embedding=V, history={"objective": objective})
     if isinstance(data, Star):
         ends = np.cumsum([relation.shape[1] for relation in counts.values()])
@@ -78,14 +78,6 @@ def _fit(
         V = np.maximum(V * (XU + WV) / (V @ gram + D * V), FLOOR)
         WV = W @ V
         objective.append(size + np.vdot(V, V @ gram - 2 * XU + D * V - WV))
-        if _settled(objective, tol):
+        if settled(objective, tol, PATIENCE):
             break
     return U / U.sum(axis=0), V * U.sum(axis=0), np.array(objective)
-
-
-def _settled(objective: list[float] | Array, tol: float) -> bool:
-    """Whether the last steps gained at most the share `tol` of the objective each."""
-    if len(objective) <= PATIENCE:
-        return False
-    gain = (objective[-PATIENCE - 1] - objective[-1]) / PATIENCE
-    return bool(gain <= tol * max(objective[-1], NEARLY_EXACT * objective[0]))

@@ -2,9 +2,8 @@
 
 from mlc.base.ranges import NonNegative
 from mlc.contract import method
-from mlc.maths.eigen import lowest_eigenpairs
 from mlc.maths.merging import layer_laplacians, projection_mean
-from mlc.maths.rounding import round_rows, unit_rows
+from mlc.maths.regularization import embed_and_round
 from mlc.types import Clustering, Multilayer
 
 
@@ -32,5 +31,4 @@ def scml(
     array([0, 0, 0, 1, 1, 1])
     """
     L = projection_mean(layer_laplacians(data.layers, laplacian), n_clusters, alpha, seed=seed)
-    Y = unit_rows(lowest_eigenpairs(L, n_clusters, seed=seed)[1])
-    return Clustering(round_rows(Y, n_clusters, seed=seed), embedding=Y)
+    return embed_and_round(L, n_clusters, n_clusters, periphery=None, seed=seed)

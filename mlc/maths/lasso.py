@@ -34,10 +34,10 @@ def lasso_of_each_column(
     longest = (n**2 / 3) ** (1 / 3)
     if not all(active_set(gram, j, price, tol, max_iter, longest)[1] for j in probes):
         return admm(gram.astype(np.float32), price, tol, max_iter)
-    Z, settled = np.zeros((n, n), np.float32), np.zeros(n, dtype=bool)
-    for j in range(n):
-        Z[j], settled[j] = active_set(gram, j, price, tol, max_iter)
-    return Z.T, bool(settled.all())
+    codes, settled = zip(
+        *(active_set(gram, j, price, tol, max_iter) for j in range(n)), strict=True
+    )
+    return np.array(codes, np.float32).T, all(settled)
 
 
 def active_set(

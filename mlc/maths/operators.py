@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
+from operator import iadd
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -92,10 +93,7 @@ def weighted_sum(products: Sequence[Product], weights: Sequence[float]) -> Produ
     """X ↦ Σ wᵢ Aᵢ X."""
 
     def product(X: Matrix) -> Matrix:
-        total = float(weights[0]) * products[0](X)
-        for term, weight in zip(products[1:], weights[1:], strict=True):
-            total += float(weight) * term(X)
-        return total
+        return reduce(iadd, (float(w) * term(X) for term, w in zip(products, weights, strict=True)))
 
     return product
 
@@ -114,12 +112,8 @@ def matrix_function(
     def product(X: Matrix) -> Matrix:
         current, previous = c[-1] * X, 0.0
         for j in reversed(range(degree)):
-            following = A(current)
-            following -= centre * current
-            following *= (2 if j else 1) / radius
-            following -= previous
-            following += c[j] * X
-            current, previous = following, current
+            following = (A(current) - centre * current) * ((2 if j else 1) / radius)
+            current, previous = following - previous + c[j] * X, current
         return current
 
     return product

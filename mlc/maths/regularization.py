@@ -7,7 +7,6 @@ lifts such vectors: minimise Tr(FᵀLF) + c Σᵢ pᵢ‖fᵢ‖² subject to F�
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
@@ -26,24 +25,18 @@ EXCESS = 0.05  # of weakness; vectors of k-NN graphs have 0.00, those on danglin
 PROBE_STEPS = 15  # enough for a dangling tree's eigenvalue, which lies far below the bulk
 
 
-@dataclass(frozen=True)
 class Periphery:
-    """What tells the nodes that may not make a cluster by themselves.
+    """What tells the nodes that may not make a cluster by themselves in W, the mean of `layers`.
 
     `stray` marks the small components; `edges` and `degrees` are each node's count and weight.
     """
 
-    stray: Array
-    edges: Array
-    degrees: Array
-
-    @classmethod
-    def of(cls, W: Sparse, layers: Sequence[Sparse], n_clusters: int) -> "Periphery":
-        """The periphery of W, the mean of the `layers`."""
+    def __init__(self, W: Sparse, layers: Sequence[Sparse], n_clusters: int) -> None:
         part = components(layers)
         sizes = np.bincount(part)
-        stray = sizes[part] < SMALL_COMPONENT * sizes.max() / n_clusters
-        return cls(stray, _count_edges(W), degrees(W))
+        self.stray = sizes[part] < SMALL_COMPONENT * sizes.max() / n_clusters
+        self.edges = _count_edges(W)
+        self.degrees = degrees(W)
 
     def weakness(self, enough: float = ENOUGH_EDGES) -> Array:
         """The share of `enough` edges that each node lacks."""
@@ -95,7 +88,7 @@ def regularized_eigenpairs(
 
     >>> W = sp.block_diag([1 - np.eye(4), 1 - np.eye(4), 1 - np.eye(2)], "csr")
     >>> L = Operator.of(sp.csgraph.laplacian(W, normed=True).tocsr())
-    >>> F = regularized_eigenpairs(L, 2, Periphery.of(W, [W], 2))[1]
+    >>> F = regularized_eigenpairs(L, 2, Periphery(W, [W], 2))[1]
     >>> np.linalg.norm(F, axis=1).round(2)
     array([0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0. , 0. ])
     """

@@ -91,9 +91,5 @@ def spectral_rounding(W: Matrix, n_clusters: int, *, seed: int = 0) -> tuple[Arr
 
     The lowest eigenvectors of the normalised Laplacian, rows scaled to length 1, then k-means.
     """
-    L = laplacian(W, "normalized")
-    vectors = lowest_eigenpairs(
-        L.toarray() if isinstance(W, np.ndarray) else L, n_clusters, seed=seed
-    )[1]
-    Y = unit_rows(vectors)
+    Y = unit_rows(lowest_eigenpairs(laplacian(W, "normalized"), n_clusters, seed=seed)[1])
     return round_rows(Y, n_clusters, seed=seed), Y

@@ -36,9 +36,7 @@ def geometric(
     >>> geometric(Multilayer([triangles, triangles]), 2).labels
     array([0, 0, 0, 1, 1, 1])
     """
-    periphery = (
-        Periphery.of(mean_graph(data.layers), data.layers, n_clusters) if regularize else None
-    )
+    periphery = Periphery(mean_graph(data.layers), data.layers, n_clusters) if regularize else None
     L = merge(
         data.layers,
         n_clusters,

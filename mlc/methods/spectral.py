@@ -46,7 +46,7 @@ def spectral(
     k = n_clusters if n_eigenvectors is None else n_eigenvectors
     k = check_count("n_eigenvectors", k, 1, data.n_nodes)
     W = mean_graph(data.layers, balance)
-    periphery = Periphery.of(W, data.layers, k) if regularize else None
+    periphery = Periphery(W, data.layers, k) if regularize else None
     L = Operator.of(laplacian(W, LAPLACIANS[cut], overwrite=True), device)
     del W  # at millions of nodes it is a fifth of the peak memory
     return embed_and_round(L, k, n_clusters, periphery, rounding=rounding, seed=seed)

@@ -4,7 +4,7 @@ import scipy.sparse as sp
 from sklearn.linear_model import Lasso
 
 from mlc.base.errors import ConvergenceWarning
-from mlc.maths.rounding import spectral_rounding
+from mlc.maths.rounding import unit_rows
 from mlc.maths.self_expression import cluster_affinity, low_rank_codes, sparse_codes
 
 rng = np.random.default_rng(0)
@@ -56,5 +56,5 @@ def test_a_large_dense_affinity_is_embedded_exactly_however_even_it_is(contrast,
     points = np.random.default_rng(0).standard_normal((600, 9)) + np.eye(3, 9).repeat(200, 0)
     W = (1 + contrast * np.tanh(points @ points.T / 9)) * (1 - np.eye(600))
     found = cluster_affinity(W.astype(precision), [sp.csr_array(W)], 3, 0, "").embedding
-    exact = spectral_rounding(W, 3)[1]
+    exact = unit_rows(np.linalg.eigh(sp.csgraph.laplacian(W, normed=True))[1][:, :3])
     assert np.allclose(found @ found.T, exact @ exact.T, atol=0.02)

@@ -6,9 +6,10 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.pairwise import cosine_similarity
+from sklearn.preprocessing import normalize
 
 from mlc.base.arrays import Array, Sparse, side_by_side
-from mlc.maths.eigen import DENSE_NODES, lowest_eigenpairs
+from mlc.maths.eigen import lowest_eigenpairs
 from mlc.maths.laplacians import degrees
 from mlc.maths.operators import Operator, multiplier
 from mlc.maths.rounding import round_rows, unit_rows
@@ -33,17 +34,14 @@ def spectral_start(
     array([0.25, 0.25, 0.5 ])
     """
     m = sum(map(degrees, relations), np.zeros(1))
-    n, B = len(m), _damping(m) @ side_by_side([X @ _damping(degrees(X.T)) for X in relations])
-    if n <= DENSE_NODES:
-        L = Operator.of(-(B @ B.T))
-    else:
-        forth, back = multiplier(B.T), multiplier(B)
-        L = Operator(n, lambda Y: -back(forth(Y)))
+    B = _damping(m) @ side_by_side([X @ _damping(degrees(X.T)) for X in relations])
+    forth, back = multiplier(B.T), multiplier(B)
+    L = Operator(len(m), lambda Y: -back(forth(Y)))
     Y = unit_rows(lowest_eigenpairs(L, k, seed=seed)[1])
     V = np.eye(k)[round_rows(Y, k, seed=seed)] + SPREAD
     V = np.maximum(V * (m / len(relations) / V.sum(axis=1))[:, None], FLOOR)
     return [
-        Factorisation(X, *penalty, _unit_columns(X.T @ V + FLOOR), V)
+        Factorisation(X, *penalty, normalize(X.T @ V + FLOOR, "l1", axis=0), V)
         for X, penalty in zip(relations, penalties, strict=True)
     ]
 
@@ -59,7 +57,7 @@ def separate_start(
     parts: list[Factorisation] = []
     for X, penalty in zip(relations, penalties, strict=True):
         U, V = rng.random((X.shape[1], k)), rng.random((X.shape[0], k))
-        part = Factorisation(X, *penalty, _unit_columns(U), V / V.sum())
+        part = Factorisation(X, *penalty, U / U.sum(axis=0), V / V.sum())
         for _ in range(SEPARATE_SWEEPS):
             part.sweep(part.V, alpha=0)
         if align and parts:
@@ -71,7 +69,3 @@ def separate_start(
 
 def _damping(d: Array) -> Sparse:
     return sp.diags_array((d + d[d > 0].mean()) ** -0.5)
-
-
-def _unit_columns(U: Array) -> Array:
-    return U / U.sum(axis=0)

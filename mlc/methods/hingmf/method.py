@@ -68,43 +68,10 @@ def hingmf(
     >>> result.labels, result.attribute_labels["term"].tolist()
     (array([0, 0, 1]), [0, 0, 1])
     """
-    return factorise_star(
-        data,
-        n_clusters,
-        lam=lam,
-        n_neighbors=n_neighbors,
-        must_link=must_link,
-        graph=graph,
-        scaling=scaling,
-        alpha=alpha,
-        start=start,
-        use=use,
-        max_iter=max_iter,
-        tol=tol,
-        seed=seed,
-    )
-
-
-def factorise_star(
-    data: Data,
-    n_clusters: int,
-    *,
-    alpha: float,
-    start: str,
-    use: str,
-    max_iter: int,
-    tol: float,
-    seed: int,
-    **prior: Any,
-) -> Clustering:
-    """The paper's algorithm 1, which `hingmf` and `hinmf` share: start, descend, label.
-
-    `prior` holds the options of `graph_penalties`.
-    """
     star = Star.of(data, use)
     relations = {name: X / X.sum() for name, X in star.relations.items() if X.nnz}
     Xs = list(relations.values())
-    penalties = graph_penalties(star, Xs, seed=seed, **prior)
+    penalties = graph_penalties(star, Xs, lam, n_neighbors, must_link, graph, scaling, seed)
 
     if start == "spectral":
         parts = spectral_start(Xs, penalties, n_clusters, seed)

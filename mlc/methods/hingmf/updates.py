@@ -109,12 +109,12 @@ def factorise_jointly(
     return consensus, beta, np.array(objective)
 
 
-def settled(objective: Sequence[float] | Array, tol: float) -> bool:
-    """Whether the last round changed the objective by less than the share `tol`."""
-    if len(objective) < 2:
+def settled(objective: Sequence[float] | Array, tol: float, steps: int = 1) -> bool:
+    """Whether the last `steps` changed the objective by less than the share `tol` each."""
+    if len(objective) <= steps:
         return False
     size = max(objective[-2], NEARLY_EXACT * objective[0])
-    return bool(abs(objective[-2] - objective[-1]) < tol * size)
+    return bool(abs(objective[-steps - 1] - objective[-1]) < steps * tol * size)
 
 
 def _weights(errors: Array) -> Array:

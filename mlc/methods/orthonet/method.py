@@ -152,10 +152,9 @@ def _embed(steps: tuple[Step, ...], X: Matrix) -> Array:
 def _fill_in(Y: Array, data: Multilayer) -> Array:
     """Give the nodes without features the mean of their neighbours, working outwards."""
     blind = np.flatnonzero(~data.described.any(axis=1))
-    if blind.size:
-        W = mean_graph(data.layers)
-        Y[blind] = 0
-        while blind.size and (reached := unit_rows(W[blind] @ Y)).any():
-            Y[blind] = reached
-            blind = blind[~reached.any(axis=1)]
+    W = mean_graph(data.layers)
+    Y[blind] = 0
+    while blind.size and (reached := unit_rows(W[blind] @ Y)).any():
+        Y[blind] = reached
+        blind = blind[~reached.any(axis=1)]
     return Y

@@ -8,10 +8,11 @@ import torch
 from torch import Tensor, nn
 
 from mlc.base.arrays import Array, Matrix
-from mlc.base.errors import ConvergenceWarning, InputError, warn
+from mlc.base.errors import InputError
 from mlc.base.progress import progress_bar
 from mlc.maths.devices import to_device, to_host
 from mlc.maths.eigen import lowest_eigenpairs
+from mlc.maths.limits import warn_unless_settled
 from mlc.maths.networks import amsgrad, as_tensor
 from mlc.maths.operators import Operator, Product
 from mlc.methods.orthonet.loss import Loss, Symmetric, batch_operator, implicit_trace
@@ -69,9 +70,7 @@ def train(
             if step % WINDOW == 0 and _settled(history := _read(costs), bound, tol):
                 return history
     history = _read(costs)
-    if tol:
-        message = f"OrthoNet had not settled after {max_iter} steps; raise max_iter or tol."
-        warn(message, ConvergenceWarning)
+    warn_unless_settled(not tol, "OrthoNet's cost", max_iter)
     return history
 
 

@@ -90,14 +90,9 @@ def update_codes(
     >>> update_codes(one, one, 0 * one, one, 0 * one, 0.5)[0].item()
     0.5
     """
-    misfit = Vt - (target if turned else Vt @ target)
-    misfit *= sigma  # X − X target
-    move = misfit - E
-    move *= r**2 * sigma / (r**2 * sigma**2 + 2 * mu)  # Vᵀ(Z − target)
-    Z = target + (move if turned else Vt.mT @ move)
-    move *= sigma
-    misfit -= move
-    return Z, misfit
+    misfit = sigma * (Vt - (target if turned else Vt @ target))  # X − X target
+    move = (misfit - E) * (r**2 * sigma / (r**2 * sigma**2 + 2 * mu))  # Vᵀ(Z − target)
+    return target + (move if turned else Vt.mT @ move), misfit - sigma * move
 
 
 def update_smooth_copy(target: Matrix, G: Matrix | float, delta: float, mu: float) -> Matrix:
@@ -274,9 +269,9 @@ def iterate(F: Array, model: Model, device: str | None = None) -> Iterator[Step]
         fit = (r**2 / 2 * errors + balance * (1 - r) ** 2).sum() + model.lam * _norm_21(E, (1,))
         record = {
             "objective": fit + model.gamma * _norm_21(Q, GROUPS[model.groups]) + graph_terms,
-            "residual_p": _largest(Z - P),
-            "residual_q": _largest(Z - Q),
-            "change": _largest(Z - last),
+            "residual_p": abs(Z - P).max(),
+            "residual_q": abs(Z - Q).max(),
+            "change": abs(Z - last).max(),
             "omega": omega + 0 * fit,  # an array or a tensor, like the rest, even if it is fixed
             "weights": r.ravel(),
         }
@@ -308,7 +303,3 @@ def _nearest(distances: Matrix, count: int) -> Matrix:
 
 def _norm_21(X: Matrix, axes: tuple[int, ...]) -> Matrix:
     return (sum_of_squares(X, axes) ** 0.5).sum()
-
-
-def _largest(X: Matrix) -> Matrix:
-    return library(X).maximum(X.max(), -X.min())

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from mlc.base.arrays import Array, Matrix
+from mlc.base.arrays import Array
 from mlc.base.errors import CollapseWarning, ConvergenceWarning, InputError, check_positive, warn
 from mlc.base.progress import progress_bar
 from mlc.base.ranges import Count, NonNegative, Positive
@@ -161,7 +161,8 @@ def _solve(
     steps, records = islice(iterate(F, model, device), max_iter), []
     for step in progress_bar(steps, "subspace", show=progress):
         records.append(step.record)
-        if settled := bool(_movement(step) < tol):
+        moves = [step.record[name] for name in ("residual_p", "residual_q", "change")]
+        if settled := bool(library(step.Z).stack(moves).max() < tol):
             break
     del steps  # frees the iteration's arrays before the last graph needs its own
     warn_unless_settled(settled, "The codes", max_iter)
@@ -176,12 +177,6 @@ def _solve(
     compared = xp.asarray(equal_lengths(step.Z) if directions else step.P, dtype=xp.float64)
     history = {name: to_host(xp.stack([one[name] for one in records])) for name in step.record}
     return to_host(step.codes()), to_host(learn_graph(compared, model)[0]), history
-
-
-def _movement(step: Step) -> Matrix:
-    """The largest of the two residuals and the change in Z."""
-    moves = [step.record[name] for name in ("residual_p", "residual_q", "change")]
-    return library(step.Z).stack(moves).max()
 
 
 def _collapsed(step: Step, n_clusters: int) -> bool:
