@@ -14,7 +14,6 @@ from mlc.base.errors import InputError, check_count
 from mlc.contract import Data
 from mlc.dispatch import METHODS, AnyMethod, resolve, titled
 from mlc.maths.scores import scores
-from mlc.types import Multilayer
 
 
 @dataclass(eq=False)
@@ -61,13 +60,9 @@ def compare(
     if n_clusters is None:
         n_clusters = METHODS["auto"](shuffled, None, seed=seed).n_clusters
     check_count("n_clusters", n_clusters, 1, data.n_nodes)
-    featureless = isinstance(data, Multilayer) and data.features is None
     labels, rows = {}, {}
     remarks: dict[str, str] = {}
     for name, function in functions.items():
-        if featureless and getattr(function, "needs", "") == "features":
-            remarks[name] = "not run: it needs node features."
-            continue
         started(name)
         start = time.perf_counter()
         with warnings.catch_warnings(record=True) as caught:
@@ -86,9 +81,7 @@ def compare(
         if data.labels is not None and (data.labels >= 0).any():
             rows[name] |= scores(data.labels, labels[name])
     if not labels:
-        raise InputError(
-            Message("No method could run. ", next(iter(remarks.values()), "Name one."))
-        )
+        raise InputError("No method could run. ", next(iter(remarks.values()), "Name one."))
     ari = [[adjusted_rand_score(a, b) for b in labels.values()] for a in labels.values()]
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
     agreement = pd.DataFrame(ari, table.index, list(labels))

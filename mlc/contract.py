@@ -64,7 +64,10 @@ def method(
             if "preset" in parameters:  # a user's function may have presets of its own
                 options = given
             elif preset is not None:
-                options = {**_preset_options(name, preset, paper), **options}
+                check_choice("preset", preset, ["paper"])
+                if paper is None:
+                    raise InputError(f"{name} follows no paper, so it has no preset; leave it out.")
+                options = {**paper, **options}
             _check_options(name, options, list(parameters.values())[2:])
             check_data(data, name, max_nodes)
             if isinstance(data, Star) and not star:
@@ -100,13 +103,6 @@ def without_classes(data: Data) -> Data:
     return hidden
 
 
-def _preset_options(name: str, preset: str, paper: Mapping[str, Any] | None) -> Mapping[str, Any]:
-    check_choice("preset", preset, ["paper"])
-    if paper is None:
-        raise InputError(f"{name} follows no paper, so it has no preset; leave it out.")
-    return paper
-
-
 def _check_options(name: str, options: dict[str, Any], taken: list[inspect.Parameter]) -> None:
     known = [p.name for p in taken if p.kind is not p.VAR_KEYWORD]
     if len(known) == len(taken) and (unknown := [o for o in options if o not in known]):
@@ -127,18 +123,24 @@ def check_data(data: object, name: str = "", max_nodes: int | None = None) -> No
             "mlc.Multilayer.from_views, or open a file with mlc.read."
         )
     if max_nodes is not None and data.n_nodes > max_nodes:
-        limit = f"{name} is dense by nature and takes at most {max_nodes:,} nodes"
-        way_out = Message(USE_SPARSE_METHOD, ", whose cost follows the edges.")
-        raise InputError(Message(f"{limit}, not {data.n_nodes:,}; ", way_out))
+        raise InputError(
+            f"{name} is dense by nature and takes at most {max_nodes:,} nodes, not "
+            f"{data.n_nodes:,}; ",
+            USE_SPARSE_METHOD,
+            ", whose cost follows the edges.",
+        )
 
 
 def _usable_nodes(name: str, data: Data, needs: str) -> Array:
     seen = data.linked
     if isinstance(data, Multilayer) and needs != "graph":
         if needs == "features" and data.features is None:
-            way_out = Message("pass ", {"features": ...}, " with it, or ", USE_SPARSE_METHOD, ".")
             raise InputError(
-                Message(f"{name} needs node features and the data has none; ", way_out)
+                f"{name} needs node features and the data has none; pass ",
+                {"features": ...},
+                " with it, or ",
+                USE_SPARSE_METHOD,
+                ".",
             )
         seen = seen | data.described.any(axis=1)
     if not seen.any():

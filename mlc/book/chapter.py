@@ -3,7 +3,9 @@
 import base64
 import inspect
 import io
+import json
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from mlc.base.files import atomic, write_text
 from mlc.book import checks
 from mlc.book.choices import Choices
-from mlc.book.record import STORED, Record
+from mlc.book.record import RECORD, STORED, Record
 from mlc.book.slider import DPI, FRAME_INCHES, slider
 from mlc.book.verdicts import Verdict, claim_anchor, erratum_anchor
 from mlc.runner import as_text, export, markdown, run_grid
@@ -218,8 +220,8 @@ class Chapter(Choices):
             raise RuntimeError("Failed cells:\n" + "\n".join(dict.fromkeys(self.failures)))
         if self.store and (self.store.exists() or self.record != Record()):
             about = {**self._about(), "seeds": sorted(self.seeds_used), "versions": versions()}
-            self.record.provenance = about
-            self.record.save(self.store)
+            fields = asdict(self.record) | {"provenance": about}
+            write_text(self.store / RECORD, json.dumps(fields, indent=1, ensure_ascii=False) + "\n")
 
     def _about(self) -> dict[str, Any]:
         command = f"make reproduce PROFILE={self.profile} ONLY={self.name}"

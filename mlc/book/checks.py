@@ -6,6 +6,7 @@ A check is text, one line an item: its name, its tolerance and its numbers, betw
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -104,10 +105,9 @@ def texts_agree(ours: str, theirs: str, tolerance: float = 0) -> bool:
 
 
 def _last_place(decimal: str) -> float:
-    digits, _, exponent = decimal.partition("e")
-    if exponent and float(digits) == 0:
+    if "e" in decimal and float(decimal) == 0:
         return 0
-    return 10.0 ** (int(exponent or 0) - len(digits.partition(".")[2]))
+    return 10.0 ** int(Decimal(decimal).as_tuple().exponent)
 
 
 def differences(rerun: str, committed: str) -> list[str]:

@@ -1,7 +1,5 @@
 """A chapter's comparison of methods across its data sets."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 from IPython.display import Markdown, display
 
@@ -18,8 +16,6 @@ def show_ranking(
     score: str = "nmi",
     *,
     if_chosen: bool = False,
-    stored: bool = False,
-    loose: Sequence[str] = (),
 ) -> None:
     """Show and write the tables, notes and diagram of `mlc.runner.rank`, or why there are none.
 
@@ -32,8 +28,8 @@ def show_ranking(
     except InputError as error:
         display(Markdown(f"**No ranking.** {error}"))
         return
-    chapter.table("ranks", ranking.table, 2, stored=stored, loose=loose)
-    chapter.table("pairs", ranking.pairs, stored=stored, loose=loose)
-    chapter.table("ranks_notes", pd.DataFrame({"notes": ranking.notes}), stored=stored)
+    chapter.table("ranks", ranking.table, 2)
+    chapter.table("pairs", ranking.pairs)
+    chapter.table("ranks_notes", pd.DataFrame({"notes": ranking.notes}))
     ranking.plot()
-    chapter.figure("ranks", ALT, stored=stored)
+    chapter.figure("ranks", ALT)

@@ -1,11 +1,10 @@
 """What a chapter found in one run, and the full profile's results that are stored with the book."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mlc.base.files import write_text
 from mlc.book.verdicts import Verdict
 from mlc.runner.keys import PACKAGE
 
@@ -25,9 +24,6 @@ class Record:
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     errata: dict[str, dict[str, str]] = field(default_factory=dict)
     headlines: dict[str, str] = field(default_factory=dict)
-
-    def save(self, folder: Path) -> None:
-        write_text(folder / RECORD, json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n")
 
     @classmethod
     def load(cls, folder: Path) -> "Record":

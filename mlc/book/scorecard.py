@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
+from string import ascii_lowercase
 
 import pandas as pd
 
@@ -55,12 +56,10 @@ def _verdicts(records: Mapping[str, Record]) -> list[tuple[Verdict, str]]:
         for chapter, record in records.items()
         for anchor, verdict in record.verdicts.items()
     ]
-    return sorted(found, key=lambda pair: _in_order(pair[0].number))
-
-
-def _in_order(number: str) -> tuple[int, str]:
-    """Claim "8b" comes after "8a" and before "10"."""
-    return int("".join(filter(str.isdigit, number))), number
+    # Claim "8b" comes after "8a" and before "10".
+    return sorted(
+        found, key=lambda pair: (int(pair[0].number.rstrip(ascii_lowercase)), pair[0].number)
+    )
 
 
 def _link(chapter: str, anchor: str) -> str:

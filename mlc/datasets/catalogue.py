@@ -54,8 +54,7 @@ def load(
     Multilayer(2000 nodes, 6 layers, 649 features)
     """
     check_choice("name", name, NAMES)
-    if preset is not None:
-        check_choice("preset", preset, ["paper"])
+    check_choice("preset", preset, ["paper", None])
     takes = inspect.signature(LOADERS[name]).parameters
     if centre is not None and "centre" not in takes:
         raise InputError(f"Only dblp_four_area has a choice of centre; leave it out for {name}.")

@@ -1,5 +1,6 @@
 """Papers with their words: Cora and CiteSeer with citations, and Cora with authors."""
 
+import io
 import pickle
 from pathlib import Path
 from typing import Any, NoReturn
@@ -40,5 +41,4 @@ class _NoGlobals(pickle.Unpickler):
 
 
 def _plain_pickle(path: Path) -> Any:
-    with path.open("rb") as file:
-        return _NoGlobals(file).load()
+    return _NoGlobals(io.BytesIO(path.read_bytes())).load()

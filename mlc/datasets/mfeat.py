@@ -13,5 +13,4 @@ VIEWS = ["fou", "fac", "kar", "pix", "zer", "mor"]
 def mfeat(build: Callable[..., Multilayer]) -> Multilayer:
     """2,000 handwritten digits, sorted by class, with one k-NN layer for each of six views."""
     with (files("mlc.datasets") / "mfeat.npz").open("rb") as file, np.load(file) as tables:
-        views, digits = {name: tables[name] for name in VIEWS}, tables["digit"]
-    return build(views, labels=digits)
+        return build({name: tables[name] for name in VIEWS}, labels=tables["digit"])

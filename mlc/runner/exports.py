@@ -68,14 +68,12 @@ def as_csv(table: pd.DataFrame) -> str:
 
 
 def _numbers(table: pd.DataFrame) -> Iterator[pd.Series]:
-    """Each column as it is; or where it holds means, the columns of the numbers behind them."""
+    """Each column, with numbers for its means, and then their deviations and marks if any."""
     for title, cells in table.items():
-        if not any(isinstance(cell, Mean) for cell in cells):
-            yield cells
-            continue
-        parts = [(c.mean, c.sd, c.mark) if isinstance(c, Mean) else (c, None, "") for c in cells]
-        means, deviations, marks = zip(*parts, strict=True)
-        yield pd.Series(means, name=title)
-        yield pd.Series(deviations, name=f"{title} sd", dtype=float)
+        yield cells.map(lambda cell: cell.mean if isinstance(cell, Mean) else cell)
+        if any(isinstance(cell, Mean) for cell in cells):
+            deviations = [getattr(cell, "sd", None) for cell in cells]
+            yield pd.Series(deviations, name=f"{title} sd", dtype=float)
+        marks = [getattr(cell, "mark", "") for cell in cells]
         if any(marks):
             yield pd.Series(marks, name=f"{title} status")

@@ -15,15 +15,14 @@ from sklearn.model_selection import ParameterGrid
 from mlc.base.errors import InputError, check_count
 from mlc.base.files import write_text
 from mlc.base.progress import progress_bar
-from mlc.base.sharing import content_key
+from mlc.base.sharing import KEPT, content_key
 from mlc.contract import Data
 from mlc.dispatch import AnyMethod, find, titled
 from mlc.plain import name_of
 from mlc.runner import keys
 from mlc.runner.cell import RESULTS, Measure, run_cell
 from mlc.runner.recipe import Recipe
-from mlc.runner.workers import Cell, Finished, in_process, on_cluster, on_cores
-from mlc.types import Multilayer, Star
+from mlc.runner.workers import Cell, Finished, on_cluster, on_cores, work
 
 
 def run_grid(
@@ -70,7 +69,11 @@ def run_grid(
     >>> run_grid({"easy": planted(60, 2, inside=[0.9])}, ["spectral"], n_jobs=1)["nmi"].tolist()
     [1.0, 1.0, 1.0]
     """
-    _check_sets(datasets)
+    if not (isinstance(datasets, Mapping) and all(isinstance(d, Data) for d in datasets.values())):
+        raise InputError(
+            "datasets is a dict from title to Multilayer or Star; mlc.runner.load_sets makes one "
+            "from names and files."
+        )
     points, seeds = _points(parameters), as_seeds(seeds)
     variants = []
     for (title, spec), point in product(titled(methods).items(), points):
@@ -95,6 +98,7 @@ def run_grid(
         rows[row] |= outcome
         if row in files and not outcome["error"] and code == keys.LOADED_CODE:
             write_text(files[row], json.dumps(outcome))
+    KEPT.clear()
 
     swept = list(dict.fromkeys(name for point in points for name in point))
     results = [name for name in RESULTS if name != "modularity" or any(name in r for r in rows)]
@@ -128,19 +132,10 @@ def _run(
     groups = groupby(cells, lambda cell: (cell.data, cell.recipe) if share else cell.row)
     batches = [list(batch) for _, batch in groups]
     if not batches or n_jobs == 1 and not scheduler:
-        return in_process(batches)
+        return (finished for cell in cells for finished in work([cell]))
     for cell in cells:
         _ = cell.recipe.packed  # one that cannot be sent says so now, and in its own words
     return on_cluster(batches, scheduler) if scheduler else on_cores(batches, n_jobs)
-
-
-def _check_sets(datasets: object) -> None:
-    sets = datasets.values() if isinstance(datasets, Mapping) else [None]
-    if not all(isinstance(data, Multilayer | Star) for data in sets):
-        raise InputError(
-            "datasets is a dict from title to Multilayer or Star; mlc.runner.load_sets makes one "
-            "from names and files."
-        )
 
 
 def _points(parameters: Any) -> list[dict[str, Any]]:

@@ -13,7 +13,7 @@ from scipy.stats import false_discovery_control, wilcoxon
 from mlc.base.advice import listed
 from mlc.base.errors import InputError, check_choice
 from mlc.runner.summary import DIRECTION, settings
-from mlc.runner.tables import exact
+from mlc.runner.tables import cell_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -101,7 +101,7 @@ def _contenders(runs: pd.DataFrame) -> list[str]:
     swept = settings(runs, ["dataset", "method"])[2:]
     return [
         ", ".join(
-            [str(run["method"]), *(f"{k}={exact(run[k])}" for k in swept if pd.notna(run[k]))]
+            [str(run["method"]), *(f"{k}={cell_text(run[k])}" for k in swept if pd.notna(run[k]))]
         )
         for run in runs.to_dict("records")
     ]

@@ -14,7 +14,7 @@ MARKDOWN_SPECIAL = re.compile(r"([\\`*|<>$\[\]&]|(?<!\w)_|_(?!\w))")
 
 def flat(table: pd.DataFrame) -> pd.DataFrame:
     """The index as columns, unless it only counts the rows, and one line of column titles."""
-    titles = [" ".join(map(exact, c)) if isinstance(c, tuple) else exact(c) for c in table]
+    titles = [" ".join(map(cell_text, c)) if isinstance(c, tuple) else cell_text(c) for c in table]
     counts = table.index.names == [None] and table.index.dtype.kind == "i"
     names = [name or " " for name in table.index.names]
     return table.set_axis(titles, axis=1).reset_index(
@@ -34,7 +34,7 @@ def as_text(table: pd.DataFrame, digits: int = 3) -> pd.DataFrame:
     for number, (title, values) in enumerate(cells.items()):
         is_setting = number < n_levels or title in table.attrs.get("settings", ())
         is_exact = is_setting or _looks_typed(values, digits)
-        columns.append([exact(v) if is_exact else _rounded(v, digits) for v in values])
+        columns.append([cell_text(v) if is_exact else cell_text(v, f"z.{digits}f") for v in values])
     return pd.DataFrame(zip(*columns, strict=True), columns=cells.columns, dtype=object)
 
 
@@ -76,12 +76,8 @@ def _looks_typed(values: pd.Series, digits: int) -> bool:
     return are_round and not all(isclose(value, round(value, digits)) for value in numbers)
 
 
-def exact(value: Any) -> str:
-    """A setting as it was given, and not rounded like a measurement."""
+def cell_text(value: Any, spec: str = "z.6g") -> str:
+    """A value as text. A float takes that format, which by default keeps a setting as given."""
     if pd.isna(value) is True:
         return "–"
-    return f"{value:z.6g}" if isinstance(value, float) else str(value)
-
-
-def _rounded(value: Any, digits: int) -> str:
-    return f"{value:z.{digits}f}" if isinstance(value, float) and pd.notna(value) else exact(value)
+    return format(value, spec) if isinstance(value, float) else str(value)

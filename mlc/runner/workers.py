@@ -1,18 +1,15 @@
 """Where cells run: on local processes, or on a Dask cluster. Both yield outcomes as they come."""
 
-import logging
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import suppress
-from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 import joblib
 from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
 from mlc.base.errors import InputError
-from mlc.base.sharing import KEPT
 from mlc.contract import Data
 from mlc.runner import keys
 from mlc.runner.cell import failure
@@ -36,12 +33,9 @@ class Cell(NamedTuple):
     seed: int
 
 
-def in_process(batches: Sequence[list[Cell]]) -> Iterator[Finished]:
+def work(batch: list[Cell]) -> list[Finished]:
     """Run the cells here, one after another."""
-    try:
-        yield from map(_work, chain(*batches))
-    finally:
-        KEPT.clear()
+    return [(cell.row, cell.recipe(cell.data, cell.seed), keys.LOADED_CODE) for cell in batch]
 
 
 def on_cores(batches: Sequence[list[Cell]], n_jobs: int) -> Iterator[Finished]:
@@ -50,19 +44,18 @@ def on_cores(batches: Sequence[list[Cell]], n_jobs: int) -> Iterator[Finished]:
     Each process is a pool of its own, because the death of one fails all that its pool holds.
     """
     waiting = deque(batches)
-    running: dict[Future[Finished], tuple[ProcessPoolExecutor, Cell, list[Cell]]] = {}
+    running: dict[Future[list[Finished]], tuple[ProcessPoolExecutor, Cell, list[Cell]]] = {}
     try:
         while waiting or running:
             while waiting and len(running) < joblib.effective_n_jobs(n_jobs):
                 cell, *rest = waiting.popleft()
                 worker = _idle_worker()
-                running[worker.submit(_work, cell)] = worker, cell, rest
+                running[worker.submit(work, [cell])] = worker, cell, rest
             future = wait(running, return_when=FIRST_COMPLETED).done.pop()
             worker, cell, rest = running.pop(future)
             waiting.extendleft([rest] if rest else [])  # it goes to the worker that is now idle
             _IDLE.append(worker)
-            error = future.exception()
-            yield (cell.row, failure(error), "") if error else future.result()
+            yield from _outcomes(future, [cell])
     finally:
         for worker, _, _ in running.values():
             worker.shutdown(kill_workers=True)
@@ -75,18 +68,16 @@ def on_cluster(batches: Sequence[list[Cell]], address: str) -> Iterator[Finished
     except ImportError:
         raise InputError('A scheduler needs Dask; in the clone, pip install ".[dask]".') from None
     with Client(address) as client:
-        if any(threads > 1 for threads in client.nthreads().values()):
-            logging.getLogger("mlc").warning(
-                "Each Dask worker runs one cell at a time. To use all cores, start one worker a "
-                "core: dask worker --nworkers N --nthreads 1."
-            )
         # Data travels with each task: scattered data would be lost with a dying worker.
-        tasks = {client.submit(_work_on, batch, pure=False): batch for batch in batches}
+        tasks = {client.submit(work, batch, pure=False): batch for batch in batches}
         for future in as_completed(tasks):
-            if error := future.exception():
-                yield from ((cell.row, failure(error), "") for cell in tasks[future])
-            else:
-                yield from future.result()
+            yield from _outcomes(future, tasks[future])
+
+
+def _outcomes(future: Future[list[Finished]], batch: list[Cell]) -> list[Finished]:
+    if error := future.exception():  # its worker died
+        return [(cell.row, failure(error), "") for cell in batch]
+    return future.result()
 
 
 def _idle_worker() -> ProcessPoolExecutor:
@@ -102,11 +93,3 @@ def _idle_worker() -> ProcessPoolExecutor:
 def _stay_alive() -> None:
     """loky would take the memory of torch, or of a shared step, for a leak, and end the worker."""
     process_executor._USE_PSUTIL = False
-
-
-def _work_on(batch: list[Cell]) -> list[Finished]:
-    return [_work(cell) for cell in batch]
-
-
-def _work(cell: Cell) -> Finished:
-    return cell.row, cell.recipe(cell.data, cell.seed), keys.LOADED_CODE
