@@ -58,16 +58,14 @@ class _InvertedFile(Cells):
 
     def _visit(self, queries: Array, visits: Array, best: Best) -> None:
         """Compare the rows of each cell with the queries that its column of `visits` marks."""
-        home = self.of_row[queries]
-        offsets = (self.points[queries] - self.centres[home]).astype(np.float32)
+        homes, home = np.unique(self.of_row[queries], return_inverse=True)
+        offsets = (self.points[queries] - self.centres[homes[home]]).astype(np.float32)
         for cell in np.flatnonzero(visits.any(axis=0)):
             Y, visitors = self.offsets[cell], np.flatnonzero(visits[:, cell])
-            shifts = (self.centres[home.min() : home.max() + 1] - self.centres[cell]).astype(
-                Y.dtype
-            )
+            shifts = (self.centres[homes] - self.centres[cell]).astype(np.float32)
             for block in row_blocks(len(visitors), max(Y.shape)):
                 who = visitors[block]
-                Q = offsets[who] + shifts[home[who] - home.min()]
+                Q = offsets[who] + shifts[home[who]]
                 scores = Q @ Y.T
                 scores -= np.vecdot(Y, Y) / 2  # ‖q − y‖² = ‖q‖² − 2 × score
                 best.offer(queries[who], self.members[cell], scores, np.vecdot(Q, Q))
