@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 from scipy.spatial import KDTree
-from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms
 
@@ -20,9 +19,10 @@ TREE_COLUMNS, TREE_ROWS = 10, 2000  # a k-d tree wins up to so many columns, pas
 EXACT_ROWS = 20_000  # up to here the search is always exact
 EXACT_NANOSECONDS = 5e9  # and beyond, while it takes one core no longer than this
 FLAT_COLUMNS = 6  # or while a tree keeps up with the approximate search
+TALL = 2500  # rows, past which a block of queries gets no shorter, or its product would be slow
 COMMON = 1 / 16  # a sparse column fuller than this multiplies faster as a dense one
 ROUNDING = 1e-14  # scores closer than this, for their size, are tied
-NEVER = -1e300  # the score of a row that may not be chosen
+NEVER = -1e30  # the score of a row that may not be chosen
 
 
 def nearest(
@@ -41,7 +41,8 @@ def nearest(
     97% of those of sparse ones; `approximate` overrules this choice. The choice and the result
     depend on the input and the seed alone, not on the number of threads. Where a row has many
     copies, the seed draws those that serve as neighbours, which keeps them linked and makes none a
-    hub. `overwrite` saves a copy of X, which must then be a float64 array or CSR array.
+    hub. `overwrite` saves a copy of X, which must then be a CSR array or an array of floats;
+    single precision is searched twice as fast, but decides near ties by rounding.
 
     >>> nearest(np.array([[0.0], [1.0], [5.0]]), 1)[1].ravel()
     array([1, 0, 1])
@@ -136,10 +137,10 @@ def _search(X: Matrix, k: int, cosine: bool, approximate: bool | None, seed: int
     if sp.issparse(X):
         if approximate:
             return sparse_candidates(X, k, cosine=cosine, seed=seed)
-        return _exact(X, np.arange(n), k, cosine)
+        return _exact(X, k, cosine)
     if cosine and not (filled := X.any(axis=1)).all():
         X = np.column_stack([X, ~filled])  # an empty row is at right angles to all the others
-    return inverted_file_search(X, k, seed) if approximate else _exact_dense(X, k)
+    return inverted_file_search(X, k, seed) if approximate else _exact(X, k, False)
 
 
 def _filled(X: Matrix) -> Array:
@@ -155,48 +156,35 @@ def _exact_is_slow(X: Matrix) -> bool:
     return n > EXACT_ROWS and pair * n**2 > EXACT_NANOSECONDS
 
 
-def _exact_dense(X: Array, k: int) -> Array:
-    """scikit-learn's search. Its ties depend on the threads, so tied rows are searched again."""
-    search = NearestNeighbors(n_neighbors=min(k + 1, len(X) - 1), algorithm="brute")
-    distances, found = search.fit(X).kneighbors()
-    if found.shape[1] > k:
-        last, following = distances[:, k - 1] ** 2, distances[:, k] ** 2
-        close = following - last <= 100 * ROUNDING * (row_norms(X, squared=True) + following)
-        if (tied := np.flatnonzero(close)).size:
-            found[tied, :k] = _exact(X, tied, k, cosine=False)
-    return found[:, :k]
-
-
-def _exact(X: Matrix, queries: Array, k: int, cosine: bool) -> Array:
+def _exact(X: Matrix, k: int, cosine: bool) -> Array:
     """For each query x, the k rows y with the largest x·y − ½‖y‖², or x·y for the cosine.
 
     The rows are cut into runs. The best k rows lie in the k runs with the best maxima, so one
     pass over the products does nearly all of the selection.
     """
-    n, is_common, squares = X.shape[0], _filled(X) > COMMON, row_norms(X, squared=True)
+    n, squares = X.shape[0], row_norms(X, squared=True)
     width = max(int(np.sqrt(n / k)), 1)
-    runs, halves = -(-n // width), squares / 2
-    common = dense(X[:, is_common]) if sp.issparse(X) else X
-    rare = sp.csr_array(X[:, ~is_common])
+    runs, is_rare = -(-n // width), _filled(X) <= COMMON
+    common = dense(X[:, ~is_rare]) if sp.issparse(X) else X
+    rare = sp.csr_array(X[:, is_rare])
     rare_columns = rare.T.tocsr()
 
-    def search(block: slice) -> Array:
-        rows = queries[block]
-        S, each = np.empty((len(rows), runs * width)), np.arange(len(rows))[:, None]
-        np.matmul(common[rows], common.T, out=S[:, :n])
+    def search(rows: slice) -> Array:
+        each = np.arange(rows.stop - rows.start)
+        S = np.empty((runs * width, len(each)), X.dtype)
+        np.matmul(common, common[rows].T, out=S[:n])
         if not cosine:
-            S[:, :n] -= halves
-        if rare.nnz:
-            P = rare[rows] @ rare_columns
-            starts = np.repeat(each.ravel() * S.shape[1], np.diff(P.indptr))
-            np.add.at(S.ravel(), starts + P.indices, P.data)
-        S[:, n:] = S[each, rows[:, None]] = NEVER
-        S, size = S.reshape(len(rows), runs, width), squares[rows, None]
-        best = _largest(S.max(axis=2), min(k, runs), size)
-        run, place = np.divmod(_largest(S[each, best].reshape(len(rows), -1), k, size), width)
+            S[:n] -= squares[:, None] / 2
+        if is_rare.any():
+            P = (rare[rows] @ rare_columns).tocoo()
+            S[P.col, P.row] += P.data
+        S[n:] = S[each + rows.start, each] = NEVER
+        S, size, each = S.reshape(runs, width, -1), squares[rows, None], each[:, None]
+        best = _largest(S.max(axis=1).T.copy(), min(k, runs), size)
+        run, place = np.divmod(_largest(S[best, :, each].reshape(len(each), -1), k, size), width)
         return best[each, run] * width + place
 
-    return np.vstack(in_threads(search, row_blocks(len(queries), n), "neighbours"))
+    return np.vstack(in_threads(search, row_blocks(n, min(n, TALL)), "neighbours"))
 
 
 def _largest(S: Array, k: int, size: Array) -> Array:
