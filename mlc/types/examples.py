@@ -49,12 +49,13 @@ class Examples:
             centre, reach = np.zeros(m), np.tile(dense(abs(X).max(axis=0)).ravel(), (2, 1))
         else:
             values = log_at_depth(dense(X), depth) if depth else dense(X)
-            low, centre, high = np.quantile(values, [TAIL, 0.5, 1 - TAIL], axis=0)
+            places = np.rint(np.array([TAIL, 0.5, 1 - TAIL]) * (n - 1)).astype(int)
+            low, centre, high = np.sort(values.T)[:, places].T  # far quicker than np.quantile
             reach = np.array([centre - low, high - centre])
             reach = np.where(reach > 0, reach, np.ptp(values, axis=0))
         view = cls(centre, reciprocal(reach), sparse, depth, labels, *np.empty((3, 0)))
         Y = view._tamed(Z := view._scaled(X))
-        axes = randomized_svd(Y, DIRECTIONS, n_iter=2, random_state=0)[2].T
+        axes = randomized_svd(Y, DIRECTIONS, n_iter=1, random_state=0)[2].T
         distance, beyond = _excess(Z).max(axis=0)
         limits = np.array([2 * distance, max(beyond, np.count_nonzero(reach[1]) / 2) + SPARE])
         return replace(view, axes=axes, coordinates=Y @ axes, limits=limits)
