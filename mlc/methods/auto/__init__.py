@@ -4,8 +4,8 @@
    comparable, in one `stack` and one fused graph; `overlap` discounts layers that repeat others.
 2. `blockmodel` gives the evidence for a partition and refines it, from the likelihoods in
    `layer_model` and `view_models`.
-3. `search` proposes partitions, by `multilevel` local moving and from `embeddings`. The `pool`
-   refines and keeps them.
+3. `search` proposes partitions, by `multilevel` local moving, from `embeddings` and by `kmeans`.
+   The `pool` keeps them, and refines the promising ones.
 4. `selection` chooses one.
 5. `finishing` joins clusters of points that no `valleys` part, and finds each node's `confidence`,
    by `propagation` where the model fits.

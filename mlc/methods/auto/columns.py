@@ -1,7 +1,5 @@
 """Reading a view: the kind of each column, its likelihood, and coordinates of one scale."""
 
-from typing import NamedTuple
-
 import numpy as np
 import scipy.sparse as sp
 from scipy.special import entr
@@ -10,22 +8,14 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from mlc.base.arrays import Array, Matrix, Sparse, as_csr, dense, reciprocal
-from mlc.base.views import SAMPLE, is_counts, is_deep_counts, usual_depth
+from mlc.base.views import is_counts, is_deep_counts, usual_depth
 from mlc.methods.auto import constants
 from mlc.methods.auto.view_models import Draws, Measurements
 from mlc.types.predictor import STEPS, Step
 
 BENDS = (1 / 8, 1 / 64)  # where a column may turn logarithmic, as a share of its range
+QUANTILES = 200  # of a column, by which its shape is judged
 STRAIGHT = 1000  # a bend this far out leaves a column as it is
-
-
-class Squash(NamedTuple):
-    """For each column, x ↦ asinh((x − centre) / scale), after clipping to [low, high]."""
-
-    centres: Array
-    scales: Array
-    low: Array
-    high: Array
 
 
 class View:
@@ -51,13 +41,13 @@ class View:
         self.terms: list[Draws | Measurements] = []
         self.steps: list[Step] = []
         known = X if present.all() else X[present]
-        self.counts = is_counts(known) and known.sum() > 0
+        self.counts = bool(is_counts(known) and known.sum() > 0)
         if self.counts:
             self._read_counts(as_csr(X))
         elif is_deep_counts(known):
             self._read_deep_counts(dense(X), usual_depth(known))
         else:
-            self._read_table(dense(X), dense(known))
+            self._read_table(dense(X))
 
     def _read_counts(self, X: Sparse) -> None:
         self.scaling = "sparse counts, on a log scale, weighted by TF-IDF, rows of length 1"
@@ -70,6 +60,7 @@ class View:
         if self._centre(self._step(Y, "unit")):
             X.data *= X.data.sum() / (X.data @ X.data)
             self.terms.append(Draws(X, np.zeros(X.shape[1], int), constants.BACKGROUND))
+            self.terms.append(Measurements(self.coordinates, self.present))
 
     def _read_deep_counts(self, X: Array, depth: float) -> None:
         self.scaling = "counts, scaled to the median row total and then log(1 + x)"
@@ -78,32 +69,35 @@ class View:
         if self._centre(self._step(Y, "affine", basis, 0.0)):
             self.terms.append(Measurements(self.coordinates, self.present))
 
-    def _read_table(self, X: Array, known: Array) -> None:
-        sample = known[np.random.default_rng(self.seed).permutation(len(known))[:SAMPLE]]
-        low, high, two_valued = known.min(axis=0), known.max(axis=0), _two_valued(known)
+    def _read_table(self, X: Array) -> None:
+        ordered = np.sort(X[self.present].T)
+        values = 1 + np.count_nonzero(ordered[:, 1:] != ordered[:, :-1], axis=1)
+        measured, n = values > 2, ordered.shape[1]
         self.scaling = "measurements, z-scored after clipping wild values and undoing skew by asinh"
-        if two_valued.all():
+        if not measured.any():
             self.scaling = "yes/no answers, z-scored"
-        Y = self._step(X, "squash", *_normalising(known, sample, two_valued))
-        centre, units = Y[self.present].mean(axis=0), reciprocal(Y[self.present].std(axis=0))
-        units *= high > low
+        count = min(n, QUANTILES)
+        quantiles = ordered[:, (2 * np.arange(count) + 1) * n // (2 * count)].T
+        Y = self._step(X, "squash", *_normalising(ordered, quantiles, measured))
+        centre = self.present @ Y / n
         Y -= centre
-        Y *= units
         Y[~self.present] = 0
-        kept = np.einsum("ij,ij->j", Y, X) / len(known) * reciprocal(known.std(axis=0))
+        units = reciprocal(np.sqrt(np.einsum("ij,ij->j", Y, Y) / n)) * (values > 1)
+        Y *= units
+        kept = np.einsum("ij,ij->j", Y, X) / n * reciprocal(ordered.std(axis=1))
         self.reshaped = (kept**2).sum() < (1 - constants.RESHAPED) * np.count_nonzero(units)
         basis = _directions(Y, self.seed)
         self.steps.append(("affine", units[:, None] * basis, -(centre * units) @ basis))
-        self._centre(Y @ basis)
-        if (answers := two_valued & (high > low)).any():
-            self.terms.append(_answers(X[:, answers] == high[answers], self.present))
-        if not two_valued.all():
-            if two_valued.any():
-                Y, sample = Y[:, ~two_valued], sample[:, ~two_valued]
-                basis = _directions(Y, self.seed)
+        self._centre(components := Y @ basis)
+        if (answers := values == 2).any():
+            self.terms.append(_answers(X[:, answers] == ordered[answers, -1], self.present))
+            basis = _directions(Y[:, measured], self.seed)
+            components = Y[:, measured] @ basis
+        if measured.any():
             # With this noise added, a column of few values can gain its entropy and no more.
-            rounding = basis.T**2 @ reciprocal(np.expm1(2 * entropies(sample)))
-            self.terms.append(Measurements(Y @ basis, self.present, rounding))
+            noise = measured / np.expm1(2 * np.maximum(entropies(quantiles), 1 / QUANTILES))
+            rounding = basis.T**2 @ (noise[measured] if answers.any() else noise)
+            self.terms.append(Measurements(components, self.present, rounding))
 
     def _step(self, X: Matrix, name: str, *arrays: Array | float) -> Matrix:
         self.steps.append((name, *arrays))
@@ -119,16 +113,14 @@ class View:
         return bool(scale)
 
 
-def _two_valued(X: Array) -> Array:
-    return ((X.min(axis=0) == X) | (X.max(axis=0) == X)).all(axis=0)
-
-
 def _directions(X: Matrix, seed: int) -> Array:
     """The principal directions as columns; at most one to four rows, to estimate a covariance."""
     most = min(constants.DIRECTIONS, max(X.shape[0] // 4, 2))
     if X.shape[1] <= most:
         return np.eye(X.shape[1])
-    basis = randomized_svd(X.astype(np.float32), most, n_iter=4, random_state=seed)[2]
+    basis = randomized_svd(
+        X.astype(np.float32), most, n_iter=4 if sp.issparse(X) else 2, random_state=seed
+    )[2]
     return basis.T.astype(float)
 
 
@@ -140,24 +132,23 @@ def entropies(X: Array) -> Array:
     return np.bincount(starts // len(X), entr(runs / len(X)))
 
 
-def _normalising(known: Array, X: Array, two_valued: Array) -> Squash:
-    """The squash under which each column of the sample X is likeliest to be normal.
+def _normalising(ordered: Array, X: Array, measured: Array) -> list[Array]:
+    """The centres, scales and limits of the asinh that makes each column likeliest to be normal.
 
+    X holds their quantiles, and each row of `ordered` all the values of one, sorted.
     A bend at either end mends a skew, and one at the median mends heavy tails. Values are clipped
     half the range of the central 98% beyond that range or, to keep a rare group, up to twice it.
 
     N. Johnson, Systems of frequency curves generated by methods of translation, 1949.
     """
-    low, high, rare = known.min(axis=0), known.max(axis=0), min(constants.RARE_GROUP, len(known))
-    lowest, highest = np.partition(known.T, [rare - 1, -rare])[:, [rare - 1, -rare]].T
-    first, median, last = np.quantile(X, [0.01, 0.5, 0.99], axis=0, method="nearest")
+    n = ordered.shape[1]
+    rare, tail = min(constants.RARE_GROUP, n) - 1, round((n - 1) / 100)
+    places = [0, rare, tail, n // 2, -1 - tail, -1 - rare, -1]
+    low, lowest, first, median, last, highest, high = ordered[:, places].T
     spread = np.where(last > first, last - first, np.where(high > low, high - low, 1))
-    low = np.where(
-        two_valued, low, np.maximum(low, lowest.clip(first - 2 * spread, first - spread / 2))
-    )
-    high = np.where(
-        two_valued, high, np.minimum(high, highest.clip(last + spread / 2, last + 2 * spread))
-    )
+    floor = lowest.clip(first - 2 * spread, first - spread / 2)
+    ceiling = highest.clip(last + spread / 2, last + 2 * spread)
+    low, high = np.where(measured, [np.maximum(low, floor), np.minimum(high, ceiling)], [low, high])
     X = np.clip(X, low, high)
     options, costs = [(median, STRAIGHT * spread)], []
     for centre in (low, high, median):
@@ -170,18 +161,17 @@ def _normalising(known: Array, X: Array, two_valued: Array) -> Squash:
         costs.append(np.log(width) + np.log1p(U * U).mean(axis=0) / 2)
     two_groups = _cost_as_two_groups((X - median) / spread)
     costs[0] = np.minimum(costs[0] - constants.WORTH_TRANSFORMING, two_groups)
-    best = np.where(two_valued, 0, np.argmin(costs, axis=0))
-    centres, scales = np.array(options)[best, :, np.arange(len(best))].T
-    return Squash(centres, scales, low, high)
+    best = np.argmin(costs, axis=0) * measured
+    return [*np.array(options)[best, :, np.arange(len(best))].T, low, high]
 
 
 def _cost_as_two_groups(X: Array) -> Array:
-    """For each column, the least over all cuts of log(spread within) + the cost of naming a side.
+    """Each sorted column's least log(spread within) + cost of naming a side, over all its cuts.
 
     A small cluster far out looks like a heavy tail, and bending would draw it in.
     """
     share = np.arange(1, len(X))[:, None] / len(X)
-    below = np.cumsum(np.sort(X - X.mean(axis=0), axis=0), axis=0)[:-1] / len(X)
+    below = np.cumsum(X - X.mean(axis=0), axis=0)[:-1] / len(X)
     within = np.maximum(X.var(axis=0) - below**2 / (share * (1 - share)), 1e-30)
     return (np.log(within) / 2 + entr(share) + entr(1 - share)).min(axis=0, initial=np.inf)
 

@@ -1,34 +1,57 @@
-"""How sure a node is of its cluster."""
+"""How sure a node is of its cluster, where the model misfits."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
-from mlc.base.arrays import Array, Matrix, Sparse, reciprocal
+from mlc.base.arrays import Array, Sparse, reciprocal
 from mlc.maths.modularity import same_cluster
 from mlc.methods.auto import constants
-from mlc.methods.auto.partitions import agreeing, rows_of, shared_nodes
-from mlc.methods.auto.selection import Candidate
+from mlc.methods.auto.partitions import agreeing, one_hot, shared_nodes
+from mlc.methods.auto.selection import Candidate, Choice
+from mlc.methods.auto.sources import Sources
+
+LEAST_CORENESS = 0.01  # of a node with no edge in its cluster
+NEARLY_ALL = 0.999  # the most that steadiness averages, so that it still ranks the nodes
 
 
-def own_probability(posterior: Matrix, labels: Array) -> Array:
-    """Each node's probability of the cluster that it is in."""
-    return posterior[np.arange(len(labels)), labels.clip(0)]
-
-
-def steadiness(W: Sparse, labels: Array, candidates: Sequence[Candidate], scores: Array) -> Array:
+def steadiness(sources: Sources, candidates: Sequence[Candidate], choice: Choice) -> Array:
     """About the chance that a node stays with its cluster, were the data a little different.
 
-    A candidate whose score nearly ties might then be chosen. The mean is the share of the nodes
-    whose clusters such rivals keep. A node gets more or less by how many of its cluster stay with
-    it there, and less for the weight that it has outside its cluster in W.
+    A candidate that nearly ties might then be chosen. The mean is the share of the nodes whose
+    clusters such rivals keep. A node gets more or less by how many of its cluster stay with it in
+    the other candidates, and less the further it is from the cluster's core.
     """
-    weights = (scores.clip(0) / scores.max()) ** (1 / constants.NEAR_TIE)
-    weights /= weights.sum()
-    leading = [(c, w) for c, w in zip(candidates, weights, strict=True) if w > 1e-3]
-    kept = sum(weight * agreeing(labels, c.fit.labels).mean() for c, weight in leading)
-    mates = sum(weight * shared_nodes(labels, c.fit.labels) for c, weight in leading)
-    together = mates / np.bincount(labels + 1)[labels + 1]
-    outside = np.bincount(rows_of(W), W.data * ~same_cluster(W, labels), len(labels))
-    straying = constants.STRAYING * outside * reciprocal(W.sum(axis=1))
-    return together * min(kept / np.mean(together), 1) * (1 - straying)
+    labels = choice.best.fit.labels
+    kept = [agreeing(labels, c.fit.labels).mean() for c in compress(candidates, choice.odds)]
+    mates = np.mean([shared_nodes(labels, c.fit.labels) for c in candidates], axis=0)
+    rank = mates / shared_nodes(labels, labels)
+    X = sources.features.coordinates
+    squares = np.square(X - _cluster_means(X, labels)).sum(axis=1)
+    for remoteness in (1 / coreness(sources.graph, labels), squares / (squares.mean() or 1)):
+        rank /= 1 + constants.FRINGE * remoteness
+    mean = min(np.average(kept, weights=choice.odds[choice.odds > 0]), NEARLY_ALL)
+    return rank ** (np.log(mean) / np.log(rank.mean()))
+
+
+def coreness(W: Sparse, labels: Array) -> Array:
+    """√degree × the chance that three random steps stay in the cluster, over the cluster's mean.
+
+    >>> import scipy.sparse as sp
+    >>> path = sp.csr_array(np.eye(4, k=1) + np.eye(4, k=-1))
+    >>> int(coreness(path, np.array([0, 0, 0, 1])).argmax())
+    1
+    """
+    inside, per_degree, stays = W.copy(), reciprocal(W.sum(axis=1)), np.ones(len(labels), "f4")
+    inside.data *= same_cluster(W, labels)
+    for _ in range(3):
+        stays = per_degree.astype("f4") * (inside @ stays)
+    core = stays * W.sum(axis=1) ** 0.5
+    return np.maximum(core * reciprocal(_cluster_means(core, labels)), LEAST_CORENESS)
+
+
+def _cluster_means(X: Array, labels: Array) -> Array:
+    """For each node, the mean row of its cluster; −1 is a cluster too."""
+    sums = one_hot(labels + 1, labels.max() + 2).T @ X
+    return (sums.T * reciprocal(np.bincount(labels + 1))).T[labels + 1]

@@ -12,12 +12,12 @@ TOLERANCE = 0.2
 HALF_SUPPORT = 8.0
 #: A partition costs or leaks far less than another below this share of the other's.
 FAR_LESS = 0.7
-#: A score that is this share below the best has 1/e of the best's chance to win in a subsample.
+#: Scores within this share nearly tie. Twice as far below the best, the odds to win are 1/e.
 NEAR_TIE = 0.05
 #: A gain below this share of what it could be is as good as none.
 NEGLIGIBLE = 0.1
-#: Confidence falls by this much for a node with all of its edges outside its cluster.
-STRAYING = 0.1
+#: A node's rank in confidence is divided by 1 + this × its remoteness, which is 1 on average.
+FRINGE = 0.25
 
 # Valleys between clusters of points.
 #: A valley's floor has less than this share of the points on its bank.

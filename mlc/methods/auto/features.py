@@ -1,6 +1,6 @@
 """The views of a data set: which hold clusters, their neighbour graph, and rows that are copies."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,9 +9,9 @@ import scipy.sparse as sp
 from mlc.base.arrays import Array, Matrix, Sparse, as_csr
 from mlc.base.graphs import knn_graph
 from mlc.methods.auto import constants
-from mlc.methods.auto.blockmodel import BlockModel, Terms
 from mlc.methods.auto.columns import View, entropies
-from mlc.methods.auto.embeddings import nested_k_means
+from mlc.methods.auto.kmeans import nested_partitions
+from mlc.methods.auto.partitions import naming_cost
 from mlc.methods.auto.view_models import Measurements
 from mlc.types import Multilayer
 
@@ -30,61 +30,62 @@ class Features:
     """
 
     def __init__(self, data: Multilayer, k: int | None = None, seed: int = 0) -> None:
-        self.seed, has_links = seed, bool(observed_layers(data))
+        layers = {n: W for n, W in zip(data.layer_names, data.layers, strict=True) if W.nnz}
+        #: The layers that were not made from a view, in an order that no file decides.
+        self.observed = {name: layers[name] for name in sorted(layers.keys() - data.view_names)}
         self.rows = self.original = np.arange(data.n_nodes)
-        tables = dict(zip(data.view_names, data.views, strict=True))
-        self._read(tables, data.described, has_links)
-        while not has_links and self.clustered:
-            copy_of = copies([tables[name][self.rows] for name in self.clustered], k)
-            if copy_of.max() + 1 == len(self.rows):
+        tables, described = dict(zip(data.view_names, data.views, strict=True)), data.described
+        self._read(tables, described, seed)
+        while not self.observed and self.clustered:
+            copy_of = copies([tables[name] for name in self.clustered], k)
+            if len(kept := np.unique(copy_of, return_index=True)[1]) == len(self.rows):
                 break
-            self.rows = self.rows[np.unique(copy_of, return_index=True)[1]]
-            self.original = copy_of[self.original]
-            kept = {name: X[self.rows] for name, X in tables.items()}
-            self._read(kept, data.described[self.rows], has_links)
+            self.rows, self.original = self.rows[kept], copy_of[self.original]
+            tables = {name: X[kept] for name, X in tables.items()}
+            self._read(tables, described[self.rows], seed)
         views = [self.views[name] for name in self.clustered or self.views]
         self.coordinates = np.hstack(
             [np.zeros((len(self.rows), 0)), *(v.coordinates for v in views)]
         )
-        self.graph = _neighbour_graph(views, seed) if self.clustered else None
         # A layer made from a view is kept, unless skew, wild values or copies have misled it.
-        self.layers = {}
-        for name, W in zip(data.layer_names, data.layers, strict=True):
-            if name in self.clustered and W.nnz:
-                if (view := self.views[name]).reshaped or len(self.rows) < data.n_nodes:
-                    W = self.graph if len(views) == 1 else _neighbour_graph([view], seed)
-                self.layers[name] = W
+        self.layers = {name: W for name, W in layers.items() if name in self.clustered}
+        for name in self.layers:
+            if self.views[name].reshaped or len(self.rows) < data.n_nodes:
+                self.layers[name] = _neighbour_graph([self.views[name]], seed)
+        self.graph = self._joint_graph(views, seed) if self.clustered else None
 
-    def _read(self, tables: dict[str, Matrix], described: Array, has_links: bool) -> None:
+    def _joint_graph(self, views: Sequence[View], seed: int) -> Sparse:
+        """The neighbours in all those views; a lone narrow table's layer may hold them already."""
+        narrow = len(views) == 1 and views[0].width <= constants.DIRECTIONS and not views[0].counts
+        for W in self.layers.values():
+            if narrow and np.diff(W.indptr).min() >= constants.NEIGHBOURS:
+                return W.astype(bool).astype(np.float32)
+        return _neighbour_graph(views, seed)
+
+    def _read(self, tables: dict[str, Matrix], described: Array, seed: int) -> None:
         columns = zip(tables.items(), described.T, strict=True)
-        self.all_views = {name: View(X, rows, self.seed) for (name, X), rows in columns}
+        self.all_views = {name: View(X, rows, seed) for (name, X), rows in columns}
         self.views = {name: view for name, view in self.all_views.items() if view.terms}
         self.clustered = list(self.views)
-        if has_links or len(self.views) > 1:
-            found = [name for name, view in self.views.items() if _has_clusters(view, self.seed)]
-            self.clustered = found if found or has_links else self.clustered
+        if self.observed or len(self.views) > 1:
+            found = [name for name, view in self.views.items() if _has_clusters(view, seed)]
+            self.clustered = found if found or self.observed else self.clustered
 
-    def measurements(self) -> list[Array]:
-        """The columns of measurements alone, if there are answers too, which might mask them."""
+    def tables(self) -> dict[str, Array]:
+        """For k-means: the coordinates, and the measurements alone if answers might mask them."""
         terms = [term for view in self.views.values() if not view.counts for term in view.terms]
         measured = [term.rows[:, :-1] for term in terms if isinstance(term, Measurements)]
-        return measured if len(measured) < len(terms) else []
-
-    def terms(self) -> list[Terms]:
-        """The likelihoods of the views."""
-        return [terms for name, view in self.views.items() for terms in _terms(name, view)]
-
-
-def _terms(name: str, view: View) -> list[Terms]:
-    """A view's likelihoods. Sparse counts have a second one, on their principal directions."""
-    second = [Measurements(view.coordinates, view.present)] if view.counts else []
-    return [Terms(term, [name], term in second) for term in [*view.terms, *second]]
+        tables = {"k-means on the features": self.coordinates} if self.views else {}
+        if 0 < len(measured) < len(terms):
+            tables["k-means on the measurements"] = np.hstack(measured)
+        return tables
 
 
-def observed_layers(data: Multilayer) -> list[str]:
-    """The layers with edges that were not made from a view, in an order that no file decides."""
-    pairs = zip(data.layer_names, data.layers, strict=True)
-    return sorted(name for name, W in pairs if W.nnz and name not in data.view_names)
+def evidence_in(views: Iterable[View], labels: Array) -> float:
+    """The gain in these views less the cost. Of sparse counts, only the coordinates are used."""
+    terms = [term for view in views for term in view.terms[view.counts :]]
+    gains = [max(term.evaluate(labels, labels.max() + 1)[0], 0) for term in terms]
+    return sum(gains) - naming_cost(labels)
 
 
 def copies(tables: Sequence[Matrix], k: int | None = None) -> Array:
@@ -115,17 +116,14 @@ def _neighbour_graph(views: Sequence[View], seed: int) -> Sparse:
     X = np.hstack([view.coordinates for view in views])
     rows = np.flatnonzero(np.any([view.present for view in views], axis=0))
     k = int(np.clip(np.sqrt(len(rows)), 1, constants.NEIGHBOURS))
-    W = knn_graph(X[rows], k, seed=seed).astype(np.float32).tocoo()
+    W = (
+        knn_graph(X[rows].astype(np.float32), k, overwrite=True, seed=seed)
+        .astype(np.float32)
+        .tocoo()
+    )
     return as_csr(sp.csr_array((W.data, (rows[W.row], rows[W.col])), (len(X), len(X))))
 
 
 def _has_clusters(view: View, seed: int) -> bool:
     """Whether k-means, for some K, finds a partition with positive evidence in this view alone."""
-    model = BlockModel(_terms("", view))
-    nested = nested_k_means(view.coordinates, view.present, seed)
-    return any(
-        (fit := model.evaluate(labels)).evidence > 0
-        or model.refine(fit, 3, keep_all=False).evidence > 0
-        for k, labels in nested.items()
-        if k in (2, 3, 4, 8, 16, 32)
-    )
+    return any(evidence_in([view], c) > 0 for c in nested_partitions(view.coordinates, seed))

@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from mlc.base.arrays import Array
-from mlc.methods.auto.confidence import own_probability, steadiness
+from mlc.methods.auto import constants
+from mlc.methods.auto.confidence import steadiness
 from mlc.methods.auto.multilevel import level_at
 from mlc.methods.auto.partitions import sizes
 from mlc.methods.auto.propagation import Beliefs, has_short_loops, propagate
 from mlc.methods.auto.search import Search
-from mlc.methods.auto.selection import Candidate, Choice, fits, significant_gain
+from mlc.methods.auto.selection import Choice, fits
 from mlc.methods.auto.view_models import Measurements
 
 SURE = 0.95  # the mean confidence above which a node's echo is not worth removing
@@ -26,105 +27,87 @@ class Outcome(NamedTuple):
 
 
 def finish(search: Search) -> Outcome:
-    """Choose, find how sure each node is, and give those that the search left out a place."""
-    sources, choice = search.sources, search.choice()
-    if not (search.k or sources.observed) and (whole := _across_valleys(search, choice.best)):
-        finer = [c.fit.k > whole.fit.k for c in search.candidates]
-        scores = np.where(finer, -np.inf, np.append(choice.scores, choice.scores.max()))
-        choice = Choice(whole, "valleys", scores)
-    if not search.supported and sources.observed and search.k != 1:
-        outcome = _faint(search, choice)
-    else:
-        outcome = _supported(search, choice)
-    labels, confidence = everyone(search, outcome.labels, outcome.confidence)
-    return outcome._replace(labels=labels, confidence=confidence)
+    """Choose, find how sure each node is, and give those that the search left out a place.
 
-
-def _across_valleys(search: Search, best: Candidate) -> Candidate | None:
-    """If `best` cuts through a cloud or a curve, a new candidate that does not.
-
-    Modularity may then also have missed small groups, which the peak of the evidence has.
+    Confidence is the model's probability, and less where the choice rested on more than that.
     """
+    sources, choice, beliefs, supported = search.sources, search.choice(), None, search.supported
+    if not sources.observed:
+        choice = choice if search.k else _across_valleys(search, choice)
+        # Curves have no evidence as clouds, but the valleys between them show all the same.
+        supported = supported or (
+            search.joined(level_at(sources.levels, 1).labels).max() + 1 == choice.best.fit.k
+        )
+    elif not supported and search.k != 1:
+        choice, beliefs, supported = _faint(search, choice)
+    fit, treelike = choice.best.fit, not has_short_loops(sources.graph)
+    labels, confidence = fit.labels, sources.model.probabilities(fit)
+    in_doubt = search.steps and confidence[labels >= 0].mean() < SURE
+    if choice.criterion == "evidence" and in_doubt and treelike and fits(sources, choice.best):
+        beliefs = propagate(sources, fit)
+    if beliefs:
+        believed = np.where(labels >= 0, beliefs.posterior.argmax(axis=1), -1)
+        if treelike and sizes(believed, fit.k).all():  # among short loops, refinement does better
+            labels = believed
+        confidence = beliefs.posterior[np.arange(len(labels)), labels]
+    elif choice.odds.any() and fit.k > 1:
+        confidence *= steadiness(sources, search.candidates, choice)
+    return Outcome(choice, *everyone(search, labels, confidence), supported)
+
+
+def _across_valleys(search: Search, choice: Choice) -> Choice:
+    """If the choice cuts through a cloud or a curve, one of a new candidate that does not.
+
+    Modularity may then also have missed small groups, which the peak of the evidence has. Curves
+    may have no evidence at all; they must then be all but unlinked.
+    """
+    X, best = search.sources.features.coordinates, choice.best
+    if not search.supported:
+        best = max(search.candidates, key=lambda c: c.modularity)
     if (labels := search.joined(best.fit.labels)).max() + 1 == best.fit.k:
-        return None
-    X = search.sources.features.coordinates
-    jointly = Measurements(X, np.ones(len(X), bool)).evaluate(best.fit.labels, best.fit.k).gain
-    if not labels.max() and jointly > best.fit.cost:
-        return None  # groups that overlap leave no valley, yet they are no single bell either
+        return choice
+    if not labels.max():  # groups that overlap leave no valley, yet they are no single bell either
+        gain = Measurements(X, np.ones(len(X), bool)).evaluate(best.fit.labels, best.fit.k)[0]
+        if gain > best.fit.cost:
+            return choice
     name = "clusters joined where no valley parts them"
-    first, second = (
-        search.rated(name, search.model.evaluate(joined))
-        for joined in (labels, search.joined(search.peak.fit.labels))
-    )
-    finer = second.fit.evidence > first.fit.evidence and second.assortativity >= first.assortativity
-    return search.keep(name, (second if finer else first).fit)
+    best, fine = search.look(name, labels), search.look(name, search.joined(search.peak.fit.labels))
+    if fine.fit.evidence > best.fit.evidence and fine.assortativity >= best.assortativity:
+        best = fine
+    if not search.supported and best.assortativity < 1 - constants.NEGLIGIBLE:
+        return choice
+    search.candidates.append(best)
+    finer = np.array([c.fit.k > best.fit.k for c in search.candidates])
+    scores = np.where(finer, -np.inf, np.append(choice.scores, choice.scores.max()))
+    return Choice(best, "valleys", scores, np.append(choice.odds, 1) * ~finer)
 
 
-def _supported(search: Search, choice: Choice) -> Outcome:
-    """Confidence is the model's probability, and less where the choice rested on more than that."""
-    sources, fit = search.sources, choice.best.fit
-    confidence = own_probability(sources.model.posterior(fit), fit.labels)
-    # Curves have no evidence as clouds, but the valleys between them show all the same.
-    supported = search.supported or (
-        not sources.observed
-        and search.joined(level_at(sources.levels, 1).labels).max() + 1 == fit.k
-    )
-    outcome = Outcome(choice, fit.labels, confidence, supported)
-    in_doubt = search.steps and confidence[fit.labels >= 0].mean() < SURE
-    echoes = in_doubt and fits(sources, fit) and not has_short_loops(sources.graph)
-    if echoes and (beliefs := propagate(sources, fit)):
-        outcome = _believed(outcome, beliefs)
-    if choice.criterion == "evidence" or choice.scores.max() <= 0:
-        return outcome
-    steady = steadiness(sources.graph, outcome.labels, search.candidates, choice.scores)
-    return outcome._replace(confidence=outcome.confidence * steady)
-
-
-def _faint(search: Search, choice: Choice) -> Outcome:
+def _faint(search: Search, choice: Choice) -> tuple[Choice, Beliefs | None, bool]:
     """Clusters too faint to pay for naming each node may still predict held-out edges.
 
     The evidence is then no guide, for it prefers whatever is nearest to one cluster. Each contender
-    has a bar, and of those that clear it the best is chosen.
+    has a bar, which rises with the K − 1 directions in which it could be lucky, and of those that
+    clear it the best is chosen. With K there is an answer even if the edges say nothing: the best
+    for the views or, without views, the best communities.
     """
-    sources, significant = search.sources, significant_gain()
-    contenders = [(c, significant) for c in search.faint]
+    significant = 2 * constants.BY_CHANCE**2  # a gain g varies by √(2g) between samples
+    contenders = [(c, significant * max(c.fit.k - 1, 1)) for c in search.faint]
     if search.k is not None:
-        contenders = _contenders(search, search.k)
-        choice = choice._replace(best=contenders[0][0], criterion="gain")
-    tested = [(propagate(sources, c.fit, bar), c) for c, bar in contenders if search.steps]
+        ranked = sorted((c for c in search.candidates if c.refined), key=lambda c: c.modularity)
+        gainful = max(search.candidates, key=lambda c: c.fit.evidence + c.fit.cost)
+        fallback, views = ranked[-1], ~search.model.links
+        contenders = [(c, significant * (search.k - 1)) for c in (gainful, ranked[0])]
+        if views.any():
+            contenders.append((fallback, significant))
+            fallback = max(search.candidates, key=lambda c: c.fit.gains[views].sum())
+        contenders += [(c, -np.inf) for c in (fallback, *search.faint[: not views.any()])]
+        choice = choice._replace(best=fallback, criterion="gain", odds=0 * choice.odds)
+    tested = [(propagate(search.sources, c.fit, bar), c) for c, bar in contenders if search.steps]
     if not (passed := [(beliefs, c) for beliefs, c in tested if beliefs]):
-        fit = choice.best.fit
-        confidence = own_probability(sources.model.posterior(fit), fit.labels)
-        return Outcome(choice, fit.labels, confidence, False)
+        return choice, None, False
     beliefs, best = max(passed, key=lambda pair: pair[0].held_out_gain)
     choice = choice._replace(best=best, criterion="held-out edges")
-    confidence = own_probability(beliefs.posterior, best.fit.labels)
-    outcome = Outcome(choice, best.fit.labels, confidence, beliefs.held_out_gain > significant)
-    # Among short loops, refinement places nodes better.
-    return outcome if has_short_loops(sources.graph) else _believed(outcome, beliefs)
-
-
-def _contenders(search: Search, k: int) -> list[tuple[Candidate, float]]:
-    """Candidates of k clusters, each with the held-out gain that it needs.
-
-    The first is the answer if the edges say nothing: the best for the views or, without views, the
-    best communities. Any other pattern of edges has k − 1 directions in which to be lucky.
-    """
-    *rest, communities = sorted(search.candidates, key=lambda c: c.modularity)
-    gainful = max(search.candidates, key=lambda c: c.fit.evidence + c.fit.cost)
-    others = [c for c in rest if c is gainful or (c is rest[0] and c.modularity < 0)]
-    first = [(communities, -np.inf)]
-    if (views := ~search.model.links).any():
-        by_views = max(search.candidates, key=lambda c: c.fit.gains[views].sum())
-        first = [(by_views, -np.inf), (communities, significant_gain())]
-    return [*first, *((c, significant_gain() * (k - 1)) for c in others)]
-
-
-def _believed(outcome: Outcome, beliefs: Beliefs) -> Outcome:
-    """With those probabilities, and with their labels unless a cluster would be empty."""
-    labels = np.where(outcome.labels >= 0, beliefs.posterior.argmax(axis=1), -1)
-    labels = labels if sizes(labels, outcome.choice.best.fit.k).all() else outcome.labels
-    return outcome._replace(labels=labels, confidence=own_probability(beliefs.posterior, labels))
+    return choice, beliefs, beliefs.held_out_gain > significant
 
 
 def everyone(search: Search, labels: Array, confidence: Array | float = 1.0) -> tuple[Array, Array]:

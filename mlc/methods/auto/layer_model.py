@@ -1,49 +1,24 @@
 """The likelihood of the layers under a partition: a degree-corrected block model for each."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
 from scipy.special import xlogy
 
-from mlc.base.arrays import Array, Matrix, Sparse, reciprocal
+from mlc.base.arrays import Array, Sparse, reciprocal
 from mlc.methods.auto import constants
 from mlc.methods.auto.partitions import MANY
 from mlc.methods.auto.stack import Stack
 
-CERTAIN = 0.99  # a neighbour so sure of its cluster is counted as wholly in it
-
-
-class Field(NamedTuple):
-    """Node i's log-likelihood in cluster a is (left @ right.T + local)[i, a], up to a constant.
-
-    Kept in these parts, it need not be formed whole when the clusters are many.
-    """
-
-    left: Matrix
-    right: Array
-    local: Matrix | None = None
-
-
-class Evaluation(NamedTuple):
-    """What a likelihood says of a partition, with one number for each of its terms."""
-
-    gain: Array | float  # in nats, over the same model without clusters, less its parameters
-    field: Callable[[Matrix, Array], Field]  # from the memberships, and a factor for each term
-    dispersion: Array | float = np.inf  # the nodes' variance over that predicted; 1 if it fits
-    coupling: Array | float = 0.0  # the log-odds that an edge adds for its ends to share a cluster
-
 
 class Rates(NamedTuple):
-    """Each layer's ω: `inside` each cluster and `between` them, and as a matrix if they are few."""
+    """Each layer's `omega`: K × K or, for many clusters, K × 1 inside and one rate `between`."""
 
-    gain: Array
-    inside: Array
-    between: Array
+    gain: Array  # in nats, over the same model without clusters, less its parameters
+    omega: Array
+    between: Array | float  # 1 where omega is whole
     contrast: Array  # the mean rate inside over that between
-    matrix: Array | None
 
 
 class Links:
@@ -52,71 +27,60 @@ class Links:
     With E[a, b] the edges between clusters a and b, and Ē what the degrees alone would give, the
     best ω is E / Ē, which gains ½ Σ E log ω. That is divided by φ, the variance of the edges from
     a node to a cluster over their mean (a quasi-likelihood), which discounts edges that only repeat
-    one another. `repeats` discounts those that other layers hold.
+    one another. `phi` holds the least φ of each layer.
 
     B. Karrer, M. Newman, Stochastic blockmodels and community structure in networks, 2011.
 
+    >>> import scipy.sparse as sp
     >>> triangles = Links(Stack([sp.csr_array(np.kron(np.eye(2), 1 - np.eye(3)))]))
-    >>> triangles.evaluate(np.array([0, 0, 0, 1, 1, 1]), 2).coupling > 0
+    >>> triangles.evaluate(np.array([0, 0, 0, 1, 1, 1]), 2)[0].contrast > 1
     array([ True])
     """
 
-    def __init__(self, stack: Stack, repeats: Array | float = 1.0) -> None:
+    def __init__(self, stack: Stack) -> None:
         self.stack, self.present = stack, np.diff(stack.node_starts) > 0
-        d, by_layer = stack.degrees.data.astype(float), partial(np.bincount, stack.layers)
+        d, by_layer = (
+            stack.degrees.data.astype(float),
+            partial(np.bincount, stack.layers, minlength=stack.degrees.shape[1]),
+        )
         volumes, nodes = by_layer(d), by_layer()
-        self.variance = np.maximum(1 - volumes / (nodes * (nodes - 1)), constants.LEAST_VARIANCE)
-        self.phi = self.variance * repeats
-        self.per_pair = volumes / (volumes**2 - by_layer(d * d))  # 1 / V, but for the loops
+        self.variance = np.maximum(
+            1 - volumes * reciprocal(nodes * (nodes - 1)), constants.LEAST_VARIANCE
+        )
+        self.phi = self.variance.copy()
+        self.per_pair = volumes * reciprocal(
+            volumes**2 - by_layer(d * d)
+        )  # 1 / V, but for the loops
 
-    def evaluate(self, labels: Array, k: int) -> Evaluation:
-        """Fit ω and φ to the labels."""
+    def evaluate(self, labels: Array, k: int) -> tuple[Rates, Array]:
+        """Fit ω to the labels; and the dispersion, by which each layer's φ exceeds the least."""
         from mlc.methods.auto.loops import tally
 
-        def count(*rows: Array) -> tuple[Array, Array]:
-            sums = np.zeros((len(self.phi), k + 1, 5))
-            blocks = np.zeros((len(self.phi), k + 1, k + 1 if k <= MANY else 0))
-            tally(*rows, labels.astype(np.int32), np.zeros(k + 1, int), sums, blocks)
-            return sums[:, :k], blocks[:, :k, :k]
-
-        sums, blocks = (np.sum(x, axis=0) for x in zip(*self.stack.map(count), strict=True))
-        within, volumes, squared_degrees, members, seen = np.moveaxis(sums, 2, 0)
-        E = blocks if k <= MANY else None
+        stack, sums = self.stack, np.zeros((len(self.phi), k + 1, 5))
+        blocks = np.zeros((len(self.phi), k + 1, k + 1 if k <= MANY else 0))
+        rows = stack.starts, stack.neighbours, stack.nodes, stack.layers
+        tally(*rows, (labels % (k + 1)).astype(np.uint32), np.zeros(k + 1, int), sums, blocks)
+        within, volumes, squared_degrees, members, seen = np.moveaxis(sums[:, :k], 2, 0)
+        E = blocks[:, :k, :k] if k <= MANY else None
         # Pearson's statistic for each node's edges to each cluster, over its expected value.
         per_volume = reciprocal(volumes)
         explained = _squared_blocks(within, volumes, E) * per_volume
         predicted = (members * (1 - explained * per_volume)).sum(axis=1)
         ratio = ((seen - explained).sum(axis=1) / self.variance + 1) / (predicted + 1)
         dispersion = np.maximum(ratio - constants.BY_CHANCE / np.sqrt(members.sum(axis=1) + 1), 1)
-        phi = self.phi * dispersion
-        rates = fit_rates(within, volumes, squared_degrees, phi, E)
-        field = partial(self._field, rates, phi)
-        return Evaluation(rates.gain, field, dispersion, np.log(rates.contrast) / phi)
+        return fit_rates(within, volumes, squared_degrees, self.phi * dispersion, E), dispersion
 
-    def _field(self, rates: Rates, phi: Array, Q: Matrix, factors: Array) -> Field:
-        """Place each node by its neighbours' memberships.
-
-        It expects edges to all the mass of a cluster but its own, which is given back.
-        """
-        from mlc.methods.auto.loops import listen
-
-        stack, scale = self.stack, (factors / phi)[:, None]
-        D, per_pair = stack.degrees, self.per_pair[:, None]
-        if rates.matrix is None:
-            labels, between = np.append(Q.indices, 0)[Q.indptr[:-1]], rates.between[:, None]
-            per_edge = (np.log(rates.inside / between) * scale).astype(np.float32)
-            excess = (rates.inside - between) * scale * per_pair
-            pulls = per_edge[stack.per_edge(stack.layers), labels[stack.neighbours]]
-            own = np.bincount(stack.nodes, D.data**2 * excess[stack.layers, labels[stack.nodes]])
-            own = np.append(own, np.zeros(stack.n - len(own))).astype(np.float32)
-            local = stack.summed(pulls) @ Q + sp.diags_array(own) @ Q
-            return Field(D, -(excess * (D.T @ Q).toarray()).T, local)
-        per_edge = (np.log(rates.matrix) * scale[..., None]).astype(np.float32)
-        excess = ((rates.matrix - 1) * (scale * per_pair)[..., None]).astype(np.float32)
-        best, local = Q.argmax(axis=1), np.zeros_like(Q)
-        sure = np.where(Q[np.arange(len(Q)), best] > CERTAIN, best, -1).astype(np.int8)
-        stack.map(lambda *rows: listen(*rows, Q, sure, per_edge, excess, 0 * Q[0], local))
-        return Field(D, -np.einsum("sab,sb->as", excess, D.T @ Q), local)
+    def pulls(self, rates: Rates, factors: Array, labels: Array, voices: Array) -> list[Array]:
+        """The arguments of `listen` that describe the layers, each of which has a factor."""
+        stack, scale = self.stack, (factors / self.phi)[:, None, None]
+        count, k, width = rates.omega.shape
+        per_edge = np.log(rates.omega / rates.between) * scale
+        excess = (rates.omega - rates.between) * scale * self.per_pair[:, None, None]
+        cells = stack.layers * k + labels[stack.nodes].clip(0)
+        masses = np.bincount(cells, stack.degrees.data * voices[stack.nodes], count * k)
+        expected = (masses.reshape(count, k, 1) * excess).sum(axis=2 if width == 1 else 1)
+        tables = [x.astype(np.float32) for x in (per_edge, excess, expected)]
+        return [stack.degrees.indptr, stack.starts, stack.neighbours, stack.layers, *tables]
 
 
 def _squared_blocks(within: Array, volumes: Array, E: Array | None) -> Array:
@@ -131,6 +95,7 @@ def _squared_blocks(within: Array, volumes: Array, E: Array | None) -> Array:
 def variance(W: Sparse) -> float:
     """Variance over mean of the weights of all pairs of linked nodes: 1 − density, if binary.
 
+    >>> import scipy.sparse as sp
     >>> round(variance(sp.csr_array(np.kron(np.eye(2), 1 - np.eye(3)))), 6)
     0.6
     """
@@ -162,21 +127,21 @@ def fit_rates(
     chance = np.maximum(volumes**2 - squared_degrees, 0) * scale
     rest = np.maximum([total - total_of(within), total - total_of(chance)], 0)
     pooled = np.concatenate([[total_of(within), total_of(chance)], rest], axis=2)
-    inside, between = np.split(rate(*pooled), 2, axis=1)
+    inside, between = rate(*pooled).T[..., None]
     contrast, gain = (inside / between).ravel(), _gain(pooled, phi)
     separate = _gain(np.concatenate([[within, chance], rest], axis=2), phi)
     inside = np.where((separate > gain)[:, None], rate(within, chance), inside)
-    gain, matrix = np.maximum(gain, separate), None
-    if E is not None:
-        diagonal = np.eye(k := within.shape[1], dtype=bool)
-        products = (volumes * scale)[:, :, None] * volumes[:, None]
-        cells = np.array([E, np.where(diagonal, chance[:, None], products)]).reshape(2, -1, k * k)
-        once = (2 * np.tri(k) - diagonal).ravel()  # each pair of clusters
-        free = _gain((cells * once)[..., once > 0], phi, k)
-        simple = np.where(diagonal, inside[:, None], between[:, None])
-        matrix = np.where((free > gain)[:, None, None], rate(*cells).reshape(E.shape), simple)
-        gain = np.maximum(gain, free)
-    return Rates(gain, inside, between.ravel(), contrast, matrix)
+    gain = np.maximum(gain, separate)
+    if E is None:
+        return Rates(gain, inside[..., None], between[..., None], contrast)
+    diagonal = np.eye(k := within.shape[1], dtype=bool)
+    products = (volumes * scale)[:, :, None] * volumes[:, None]
+    cells = np.array([E, np.where(diagonal, chance[:, None], products)]).reshape(2, -1, k * k)
+    once = (2 * np.tri(k) - diagonal).ravel()  # each pair of clusters
+    free = _gain((cells * once)[..., once > 0], phi, k)
+    simple = np.where(diagonal, inside[:, None], between[:, None])
+    omega = np.where((free > gain)[:, None, None], rate(*cells).reshape(E.shape), simple)
+    return Rates(np.maximum(gain, free), omega, 1.0, contrast)
 
 
 def _gain(cells: Array, phi: Array, fixed: int = 1) -> Array:

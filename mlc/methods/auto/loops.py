@@ -3,6 +3,7 @@
 None of them allocates, which would triple the time to compile: callers pass the room to work in.
 """
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -10,6 +11,9 @@ from typing import Any
 import numba
 
 from mlc.base.arrays import Array
+
+CERTAIN = 0.999  # a node so sure of its cluster is not visited again
+NO_CHANCE = 15  # nats behind the best cluster
 
 
 def compiled(loop: Callable[..., Any]) -> Callable[..., Any]:
@@ -42,14 +46,13 @@ def sweep(
     stale: Array,
     links: Array,
     seen: Array,
-) -> int:
+) -> None:
     """Move each `stale` node, in `order`, to the neighbouring cluster that pays most.
 
     Node i gains its weight to a cluster, and pays `price` × dᵢ × the cluster's volume. The graph
-    is in CSR form. `labels`, `volumes` and `stale` are updated, and the moves are counted. `links`
-    (zeros) and `seen` are room to work in.
+    is in CSR form. `labels`, `volumes` and `stale` are updated. `links` (zeros) and `seen` are room
+    to work in.
     """
-    moves = 0
     for i in order:
         if not stale[i]:
             continue
@@ -73,10 +76,37 @@ def sweep(
         volumes[best] += degrees[i]
         if best != own:
             labels[i] = best
-            moves += 1
             for edge in range(starts[i], starts[i + 1]):
                 stale[neighbours[edge]] |= labels[neighbours[edge]] != best
-    return moves
+
+
+@compiled
+def contract(
+    starts: Array,
+    neighbours: Array,
+    weights: Array,
+    labels: Array,
+    order: Array,
+    links: Array,
+    sums: Array,
+    others: Array,
+    ends: Array,
+) -> None:
+    """Fill the CSR arrays `sums`, `others` and `ends` with the weights between clusters.
+
+    `order` holds the nodes that have a cluster, sorted by it. `links` (zeros) is room to work in.
+    """
+    first = count = 0
+    for place in range(len(order)):
+        i, links[-1] = order[place], 1  # so that the label −1 is never listed
+        for edge in range(starts[i], starts[i + 1]):
+            cluster = others[count] = labels[neighbours[edge]]
+            count += links[cluster] == 0
+            links[cluster] += weights[edge]
+        if place + 1 == len(order) or labels[order[place + 1]] != labels[i]:
+            for entry in range(first, count):
+                sums[entry], links[others[entry]] = links[others[entry]], 0
+            first = ends[labels[i] + 1] = count
 
 
 @compiled
@@ -94,7 +124,7 @@ def tally(
 
     `sums` gets the edges within the cluster, all edges, the squared degree, 1, and Σ (edges to a
     cluster)² / degree. Unless it has no columns, `blocks` gets the edges to each cluster. The
-    label −1 falls in a spare last place of both. `links` (zeros) is room to work in.
+    last label stands for no cluster. `links` (zeros) is room to work in.
     """
     for row in range(len(nodes)):
         own, layer = labels[nodes[row]], layers[row]
@@ -117,39 +147,80 @@ def tally(
                 links[labels[neighbours[edge]]] = 0
 
 
+@numba.njit(inline="always")
+def _spread(out: Array, line: int, table: Array, layer: int, cluster: int, weight: float) -> None:
+    """Add a row of a K × K table, times a weight. A table of one column is the diagonal alone."""
+    first = numba.uint32(cluster if table.shape[2] == 1 and cluster > 0 else 0)
+    for b in range(numba.uint32(table.shape[2])):  # type: ignore[call-overload]
+        out[line, first + b] += weight * table[layer, cluster, b]
+
+
 @compiled
 def listen(
+    first_rows: Array,
     starts: Array,
     neighbours: Array,
-    nodes: Array,
     layers: Array,
-    Q: Array,
-    sure: Array,
     per_edge: Array,
-    per_loop: Array,
-    links: Array,
+    excess: Array,
+    expected: Array,
+    first: int,
     field: Array,
+    anywhere: bool,
+    move: bool,
+    labels: Array,
+    voices: Array,
+    probabilities: Array,
+    options: Array,
+    room: Array,
 ) -> None:
-    """Add to each node's `field` what the rows of a stack of layers say of its cluster.
+    """Weigh the clusters for each node in turn, from `first` on, and `move` it to the likeliest.
 
-    An edge to j adds Q[j] @ per_edge[layer], and a row of degree d adds d² Q[i] @ per_loop[layer].
-    `sure` holds the cluster of each node that has no doubt, and else −1; those cost one step, and
-    not K. `links` (zeros) is room to work in.
+    A node starts from its row of `field`. An edge to j adds voices[j] × per_edge[layer, labels[j]].
+    It pays its degree × expected[layer], the sum of degree × voice × excess[layer, label] over the
+    other nodes. It may join a cluster `anywhere`, or only those of its neighbours. Its voice is the
+    lead of its probability over the next. `options` and `room` are to work in; each has two rows,
+    and their first rows hold 0 to K, and K zeros.
     """
-    k = len(links)
-    for row in range(len(nodes)):
-        i, layer = nodes[row], layers[row]
-        for edge in range(starts[row], starts[row + 1]):
-            j = neighbours[edge]
-            if sure[j] >= 0:
-                links[sure[j]] += 1
-            else:
-                for a in range(k):
-                    links[a] += Q[j, a]
-        squared = float(starts[row + 1] - starts[row]) ** 2
-        for a in range(k):
-            if links[a] > 1e-3 or Q[i, a] > 1e-3:
-                edges, loops = links[a], numba.float32(squared * Q[i, a])
-                for b in range(k):
-                    field[i, b] += edges * per_edge[layer, a, b] + loops * per_loop[layer, a, b]
-            links[a] = 0
+    links, score, marks = room[0], room[1], options[1]
+    marks[:] = -1
+    for i in range(first, first + len(field)):
+        if probabilities[i] > CERTAIN:
+            continue
+        rows, own, count = range(first_rows[i], first_rows[i + 1]), labels[i], len(score)
+        if not anywhere:
+            options[0, 0], marks[own], marks[-1], count = own, i, i, int(own >= 0)
+            for edge in range(starts[rows.start], starts[rows.stop]):
+                cluster = options[0, count] = labels[neighbours[edge]]
+                count += marks[cluster] != i
+                marks[cluster] = i
+        for place in range(count):
+            score[options[0, place]] = field[i - first, options[0, place]]
+        for row in rows:
+            layer, degree = layers[row], numba.float32(starts[row + 1] - starts[row])
+            _spread(expected, layer, excess, layer, own, -degree * voices[i])
+            for edge in range(starts[row], starts[row + 1]):
+                links[labels[neighbours[edge]]] += voices[neighbours[edge]]
+            for place in range(count):
+                cluster = options[0, place]
+                score[cluster] -= degree * expected[layer, cluster]
+                if links[cluster]:
+                    _spread(room, 1, per_edge, layer, cluster, links[cluster])
+                    links[cluster] = 0
+        if not count:
+            continue
+        best, total, rival = options[0, 0], 0.0, 0.0
+        for place in range(count):
+            if score[options[0, place]] > score[best]:
+                best = options[0, place]
+        labels[i] = best if move else own
+        for place in range(count):
+            gap = score[options[0, place]] - score[best]
+            if gap > -NO_CHANCE:
+                total += math.exp(gap)
+                rival = max(rival, math.exp(gap) * (options[0, place] != labels[i]))
+        probabilities[i] = math.exp(score[labels[i]] - score[best]) / total
+        voices[i] = max(probabilities[i] - rival / total, 0)
+        for row in rows:
+            degree = numba.float32(starts[row + 1] - starts[row])
+            _spread(expected, layers[row], excess, layers[row], labels[i], degree * voices[i])

@@ -1,19 +1,21 @@
 """The default method: propose several partitions, refine them under one block model, and choose."""
 
 from collections.abc import Collection
+from functools import partial
+from typing import Annotated
 
 import numpy as np
-import scipy.sparse as sp
 
 from mlc.base.arrays import Array, Sparse, reciprocal
 from mlc.base.errors import InputError, check_choice, check_count, warn
+from mlc.base.ranges import Whole
 from mlc.contract import method
 from mlc.methods.auto.finishing import finish
-from mlc.methods.auto.partitions import memberships
+from mlc.methods.auto.partitions import MANY, one_hot
 from mlc.methods.auto.prediction import predictor
 from mlc.methods.auto.search import FAMILIES, Search
 from mlc.methods.auto.sources import Sources
-from mlc.methods.auto.summary import describe, source_gains
+from mlc.methods.auto.summary import describe
 from mlc.types import Clustering, Multilayer
 from mlc.types.ids import sorted_order
 
@@ -24,8 +26,8 @@ def auto(
     n_clusters: int | None = None,
     *,
     candidates: Collection[str] = FAMILIES,
-    max_clusters: int | None = None,
-    max_iter: int = 20,
+    max_clusters: Annotated[int, partial(check_count, low=2)] | None = None,
+    max_iter: Whole = 20,
     seed: int = 0,
 ) -> Clustering:
     """Maximise the evidence Σₛ gainₛ − cost where the block model fits, else weigh in modularity.
@@ -36,10 +38,11 @@ def auto(
     `n_clusters`, clusters of points are joined unless the density dips between them, and clusters
     of a graph without features never span two components.
 
-    Partitions are proposed by the `candidates`: "multilevel" local moving and eigenvectors of the
-    "sum" of all sources, the "features", "two-step" walks, each "single" layer, and a sum
-    "reweighted" by the best fit so far. Each gets a few steps of mean-field EM, and the leaders
-    up to `max_iter` more. Without `n_clusters` any number may be chosen, up to `max_clusters` if
+    Partitions are proposed by the `candidates`: "multilevel" local moving and, where K is given or
+    that leaves something unexplained, eigenvectors of the "sum" of all sources, the "features",
+    "two-step" walks, each "single" layer, and a sum "reweighted" by the best fit so far. The
+    promising ones get a step or two of mean-field EM, and the best up to `max_iter` more.
+    Without `n_clusters` any number may be chosen, up to `max_clusters` if
     that is given; 1 means that there is no cluster structure.
 
     `layer_weights` are the layers' shares of the gain. `confidence` is the probability of a node's
@@ -64,9 +67,6 @@ def auto(
         raise InputError(f"candidates={candidates!r} is no list; pass some of {list(FAMILIES)}.")
     for family in candidates:
         check_choice("candidates", family, FAMILIES)
-    if max_clusters is not None:
-        check_count("max_clusters", max_clusters, 2)
-    check_count("max_iter", max_iter, 0)
     # Ties and random draws go by position, so the nodes are put in the order of their ids.
     order = sorted_order(data.nodes)
     if (np.diff(order) < 0).any():
@@ -82,11 +82,10 @@ def auto(
             "component."
         )
     labels, confidence, back = outcome.labels, outcome.confidence, np.argsort(order)
-    gains = (
-        source_gains(search, outcome.choice.best.fit)
-        .reindex(data.layer_names, fill_value=0)
-        .to_numpy()
+    by_name = dict(
+        zip(search.model.sources, search.model.source_gains(outcome.choice.best.fit), strict=True)
     )
+    gains = np.array([by_name.get(name, 0) for name in data.layer_names])
     weights = gains if gains.any() else np.ones(len(gains))
     embedding = _link_shares(sources.graph, labels[features.rows])
     views = list(features.all_views.values())
@@ -102,8 +101,7 @@ def auto(
 
 def _link_shares(W: Sparse, labels: Array) -> Array | None:
     """The share of each node's weight that goes to each cluster; None if those are many."""
-    Z = memberships(labels, labels.max() + 1)
-    if sp.issparse(Z):
+    if labels.max() >= MANY:
         return None
-    counts = W @ Z
+    counts = W @ one_hot(labels, labels.max() + 1).toarray()
     return counts * reciprocal(counts.sum(axis=1))[:, None]

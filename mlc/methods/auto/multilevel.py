@@ -9,7 +9,7 @@ from scipy.special import xlogy
 
 from mlc.base.arrays import Array, Sparse, reciprocal
 from mlc.maths.modularity import modularity, same_cluster
-from mlc.methods.auto.partitions import consecutive, contracted, rows_of
+from mlc.methods.auto.partitions import consecutive, contracted, rows_of, unsigned
 
 SWEEPS = 4  # over the nodes of a level; the levels above it and the refinement do the rest
 RUNS = 1000  # of nodes, visited in random order; within a run, memory is read in order
@@ -50,34 +50,22 @@ def move_nodes(W: Sparse, labels: Array, resolution: float, rng: np.random.Gener
     """
     from mlc.methods.auto.loops import sweep
 
-    n, degrees = len(labels), W.sum(axis=1).astype(float)
-    graph = W.indptr, W.indices, W.data.astype(np.float32, copy=False), degrees
-    labels, price = consecutive(labels).astype(np.int32), resolution / (degrees.sum() or 1)
+    n, graph, degrees = len(labels), unsigned(W), W.sum(axis=1).astype(float)
+    labels, price = consecutive(labels).astype(np.uint32), resolution / (degrees.sum() or 1)
     volumes, stale = np.bincount(labels, degrees, n), np.ones(n, bool)
-    room = np.zeros(n, np.float32), np.zeros(n + 1, np.int32)
+    room = np.zeros(n, np.float32), np.zeros(n + 1, np.uint32)
     runs = np.arange(n) * RUNS // n
     order = np.argsort(rng.permutation(RUNS).astype(np.int16)[runs], kind="stable")
     for _ in range(SWEEPS):
-        if not sweep(*graph, price, order, labels, volumes, stale, *room):
-            break
-    return consecutive(labels)
-
-
-def fragments(W: Sparse, rng: np.random.Generator, within: Array | None = None) -> Array:
-    """Small dense groups, from moving single nodes at the finest resolution.
-
-    With `within`, no group crosses those clusters, as in the Leiden method's refinement.
-    """
-    if within is not None:
-        inside = W.copy()
-        inside.data *= same_cluster(W, within)
-        inside.eliminate_zeros()
-        W = inside + sp.diags_array(W.sum(axis=1) - inside.sum(axis=1))  # loops keep the degrees
-    return move_nodes(W, np.arange(W.shape[0]), _finest(W), rng)
+        sweep(*graph, degrees, price, order, labels, volumes, stale, *room)
+    return consecutive(labels.astype(int))
 
 
 def hierarchy(W: Sparse, rng: np.random.Generator, within: Array | None = None) -> list[Level]:
-    """Nested partitions from the `fragments` up: contract, halve the resolution, move, repeat.
+    """Nested partitions from small dense groups up: move, contract, halve the resolution, repeat.
+
+    At resolution γ no cluster holds much over 1/γ of the volume, and γ starts near √N. With
+    `within`, none of the first groups crosses those clusters, as in the Leiden method.
 
     V. Blondel et al., Fast unfolding of communities in large networks, 2008.
 
@@ -85,8 +73,12 @@ def hierarchy(W: Sparse, rng: np.random.Generator, within: Array | None = None) 
     >>> hierarchy(triangles, np.random.default_rng(0))[-1].sizes
     array([3, 3])
     """
-    labels = fragments(W, rng, within)
-    resolution, C, levels = _finest(W), contracted(W, labels), []
+    resolution, start = 2.0 ** max(np.floor(np.log2(W.shape[0]) / 2), 2), W
+    if within is not None:
+        inside = sp.csr_array((W.data * same_cluster(W, within), W.indices, W.indptr), W.shape)
+        start = inside + sp.diags_array(W.sum(axis=1) - inside.sum(axis=1))  # loops keep degrees
+    labels = move_nodes(start, np.arange(W.shape[0]), resolution, rng)
+    C, levels = contracted(W, labels), []
     while resolution >= COARSEST:
         levels.append(Level(resolution, labels, np.bincount(labels), C.sum(axis=1), C.diagonal()))
         resolution /= 2
@@ -113,11 +105,6 @@ def polished(W: Sparse, levels: list[Level], rng: np.random.Generator) -> tuple[
             break
         levels = hierarchy(W, rng, labels)
     return labels, levels
-
-
-def _finest(W: Sparse) -> float:
-    """A power of 2 near √N. At resolution γ, no cluster holds much over 1/γ of the volume."""
-    return float(2 ** max(np.floor(np.log2(np.sqrt(W.shape[0]))), 2))
 
 
 def best_cut(levels: list[Level], components: Array, phi: float) -> Array:

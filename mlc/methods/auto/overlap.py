@@ -22,18 +22,18 @@ def overlaps(stack: Stack, owners: Array, communities: Callable[[], Level]) -> A
     if not np.ptp(owners):
         return np.ones(len(owners))
     edges = np.arange(0, len(stack.neighbours), 1 + len(stack.neighbours) // PROBED_EDGES)
-    rows = np.searchsorted(stack.starts, edges, side="right") - 1
+    rows = np.searchsorted(stack.starts.astype(int), edges, side="right") - 1
     i, j, layer = stack.nodes[rows], stack.neighbours[edges], stack.layers[rows]
     others = stack.summed(np.ones(len(stack.neighbours), np.float32))[i, j] - 1
     d = np.diff(stack.node_starts).astype(float)
     volumes = np.bincount(owners[stack.layers], stack.degrees.data)
     shares = 1 - volumes[owners] / d.sum()
-    room = (len(volumes) - 1) * np.ones(len(edges))  # each other layer holds a pair once at most
+    room = len(volumes) - 1  # each other layer holds a pair once at most
 
     def beyond(rates: Array | float) -> Array:
         chance = np.minimum(d[i] * d[j] / d.sum() * rates * shares[layer], room)
         sums = [np.bincount(layer, x, len(owners)) for x in (others - chance, 1 - chance / room)]
-        return 1 + np.clip(sums[0] * reciprocal(sums[1]), 0, room[0])
+        return 1 + np.clip(sums[0] * reciprocal(sums[1]), 0, room)
 
     if (repeats := beyond(1.0)).max() < 1 + SLIGHT:
         return repeats

@@ -3,16 +3,12 @@
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
+from scipy.special import entr, gammaln
 
-from mlc.base.arrays import Array, Matrix, Sparse
+from mlc.base.arrays import Array, Sparse
 
 #: Above this many clusters, a node is compared only with those of its neighbours.
 MANY = 32
-
-
-def memberships(labels: Array, k: int) -> Matrix:
-    """`one_hot`, as a dense array unless the clusters are `MANY`."""
-    return one_hot(labels, k) if k > MANY else np.eye(k + 1, k, dtype=np.float32).take(labels, 0)
 
 
 def one_hot(labels: Array, k: int) -> Sparse:
@@ -32,6 +28,12 @@ def sizes(labels: Array, k: int = 0) -> Array:
     return np.bincount(labels + 1, minlength=k + 1)[1:]
 
 
+def naming_cost(labels: Array) -> float:
+    """The nats that it takes to name each node's cluster; which has which number is not said."""
+    counts = sizes(labels)
+    return float(counts.sum() * entr(counts / counts.sum()).sum() - gammaln(len(counts) + 1))
+
+
 def consecutive(labels: Array) -> Array:
     """The same partition with no number left unused; −1 stays.
 
@@ -43,8 +45,20 @@ def consecutive(labels: Array) -> Array:
 
 def contracted(W: Sparse, labels: Array) -> Sparse:
     """ZᵀWZ: the graph with one node a cluster, whose loops hold the weight within."""
-    Z = one_hot(labels, labels.max() + 1)
-    return Z.T.tocsr() @ (W @ Z)
+    from mlc.methods.auto.loops import contract
+
+    k = labels.max() + 1
+    small = labels.astype(np.min_scalar_type(-k - 1))  # which is quicker to sort
+    order = np.argsort(small, kind="stable")[np.count_nonzero(labels < 0) :]
+    out = np.zeros(W.nnz + 1, "f4"), np.empty(W.nnz + 1, "i4"), np.zeros(k + 1, W.indptr.dtype)
+    contract(*unsigned(W), labels.astype(np.int32), order, np.zeros(k + 1), *out)
+    return sp.csr_array(out, (k, k))
+
+
+def unsigned(W: Sparse) -> tuple[Array, Array, Array]:
+    """W's CSR arrays for the compiled loops, which are quicker with unsigned indices."""
+    indices = W.indices.astype(np.int32, copy=False).view(np.uint32)
+    return W.indptr.astype(np.uint64), indices, W.data.astype(np.float32, copy=False)
 
 
 def shared_nodes(a: Array, b: Array) -> Array:

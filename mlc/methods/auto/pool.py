@@ -1,20 +1,21 @@
-"""The candidates found so far. None enters twice, and only the promising ones are refined."""
+"""The candidates found so far. Each gets one look, and only the promising ones are refined."""
 
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
 
 from mlc.base.arrays import Array, reciprocal
-from mlc.maths.modularity import modularity
-from mlc.methods.auto.blockmodel import Fit
+from mlc.methods.auto import constants
 from mlc.methods.auto.multilevel import merged_to
-from mlc.methods.auto.partitions import MANY, consecutive, contracted, one_hot
-from mlc.methods.auto.selection import Candidate, Choice, choose, weighted_modularity
+from mlc.methods.auto.partitions import MANY, consecutive, one_hot, sizes
+from mlc.methods.auto.selection import Candidate, Choice, choose, fits
 from mlc.methods.auto.sources import Sources
 from mlc.methods.auto.valleys import joined
 
-TRIAL_STEPS = 4  # of refinement for a proposal, by when the hopeless ones show
+TRIAL_STEPS = 4  # of refinement in a thorough search; half with K, when far more are refined
+DENSE = 1 / 3  # the share of the pairs linked, above which local moving skips most values of K
+DENSE_NODES = 1500  # up to which a dense graph is worth a thorough search
 
 
 class Pool:
@@ -24,10 +25,10 @@ class Pool:
 
     >>> from mlc.types import Multilayer
     >>> pool = Pool(Sources(Multilayer([np.kron(np.eye(2), np.ones((4, 4)))])))
-    >>> pool.enter("halves", np.arange(8) // 4).fit.evidence > 0
+    >>> pool.enter("halves", np.arange(8) // 4)[0].fit.evidence > 0
     True
-    >>> pool.enter("the same, renumbered", 1 - np.arange(8) // 4) is None
-    True
+    >>> pool.enter("the same, renumbered", 1 - np.arange(8) // 4)
+    []
     """
 
     def __init__(
@@ -38,9 +39,8 @@ class Pool:
         self.cap = most or sources.n
         self.most = k or min(self.cap, max(int(self.model.present.sum()) // 2, 1))
         self.candidates: list[Candidate] = []
-        self.degrees = sources.graph.sum(axis=1)
         self._seen: set[bytes] = set()
-        self._kept: set[bytes] = set()
+        self.proposed = 0  # with those that came again, which is a confirmation
 
     def choice(self) -> Choice:
         """The choice among the candidates so far."""
@@ -56,30 +56,44 @@ class Pool:
         """The candidate with the most evidence."""
         return max(self.candidates, key=lambda candidate: candidate.fit.evidence)
 
-    def enter(self, name: str, *proposals: Array, rough_too: bool = False) -> Candidate | None:
-        """Take one look at some proposals, and keep the best by each criterion, briefly refined.
+    @property
+    def thorough(self) -> bool:
+        """Whether more proposals and refinement are likely to pay.
 
-        With `rough_too` they are also kept as they came. It returns the one with the most evidence,
-        or None if none was new and had enough clusters.
+        They seldom do on real data: once it shows clusters that the model misfits, other proposals
+        only give other near ties. A given K, a dense graph, and one cluster with most of the
+        nodes are hard on local moving.
         """
-        looked = [self.model.evaluate(labels) for labels in self._new(proposals, rough_too)]
-        if len(looked) > 1:
-            rated = [self.rated(name, fit) for fit in looked]
-            scores = [
-                (c.fit.evidence, weighted_modularity(self.model, c, bool(self.k))) for c in rated
-            ]
-            looked = [looked[place] for place in dict.fromkeys(np.argmax(scores, axis=0))]
-        kept = []
-        for first in looked:
-            unplaced = first.labels[self.model.present].min() < 0
-            steps = TRIAL_STEPS if unplaced else min(TRIAL_STEPS, self.steps)
-            fit = self.model.refine(first, steps, keep_all=bool(self.k))
-            for version in [fit, first] if rough_too and not unplaced else [fit]:
-                if _fingerprint(version.labels) not in self._kept:
-                    kept.append(self.keep(name, version))
-        return max(kept, key=lambda c: c.fit.evidence, default=None)
+        n, edges = self.sources.n, self.sources.graph.nnz
+        hard = self.k or (n <= DENSE_NODES and edges > DENSE * n**2 and self.sources.observed)
+        return bool(
+            hard
+            or not self.supported
+            or fits(self.sources, self.peak, flat=2 * sizes(self.peak.fit.labels).max() < n)
+        )
 
-    def _new(self, proposals: Iterable[Array], again: bool) -> Iterable[Array]:
+    def enter(self, name: str, *proposals: Array) -> list[Candidate]:
+        """Take one look at some proposals, and briefly refine the best by each criterion.
+
+        Unless the search is `thorough`, it must come near the best so far, and takes one step.
+        It returns those refined.
+        """
+        self.proposed += len(proposals)
+        if not (looks := [self.look(name, labels) for labels in self._new(proposals)]):
+            return []
+        self.candidates += [c for c in looks if c.fit.labels[self.model.present].min() >= 0]
+        peak = max(looks, key=lambda c: c.fit.evidence)
+        *others, top = sorted(looks, key=lambda c: c.score)
+        finer = [c for c in others if c.fit.k > top.fit.k][-1:]  # refinement has more to mend there
+        hopeful, steps = [peak, top, *finer], TRIAL_STEPS // 2 if self.k else TRIAL_STEPS
+        if not self.thorough:
+            near, steps = 1 - constants.NEAR_TIE, 1
+            bar = near * max(c.score for c in self.candidates)
+            has_evidence = peak.fit.evidence > near * self.peak.fit.evidence
+            hopeful = [c for c in hopeful if c.score > bar or (c is peak and has_evidence)]
+        return [self.refine(c, steps) for c in {id(c): c for c in hopeful}.values()]
+
+    def _new(self, proposals: Iterable[Array]) -> Iterable[Array]:
         for proposal in proposals:
             labels = consecutive(np.where(self.model.present, proposal, -1))
             versions = [labels]
@@ -88,9 +102,7 @@ class Pool:
                 versions += [] if self.sources.observed else [self.joined(labels, self.most)]
             for version in versions:
                 key = _fingerprint(version)
-                if (self.k or 1) <= version.max() + 1 <= self.most and (
-                    again or key not in self._seen
-                ):
+                if (self.k or 1) <= version.max() + 1 <= self.most and key not in self._seen:
                     self._seen.add(key)
                     yield version
 
@@ -98,58 +110,45 @@ class Pool:
         """Those clusters, joined where the features have no valley, or the least, between them."""
         return joined(self.sources.graph, self.sources.features.coordinates, labels, k)
 
-    def refine_finalists(self, count: int) -> None:
-        """Enter the leading candidates again after further refinement, if that moves any node."""
-        scores = self.choice().scores
-        ranked = np.argsort(-scores, kind="stable")[:count]
-        finalists = [self.candidates[c] for c in ranked if np.isfinite(scores[c])]
-        if self.k is not None and all(c is not self.peak for c in finalists):
-            finalists[-1] = self.peak
-        for name, fit, *_ in finalists:
-            after = self.model.refine(fit, self.steps, keep_all=bool(self.k))
-            if _fingerprint(after.labels) not in self._kept:
-                self.keep(f"{name}, refined", after)
+    def look(self, name: str, labels: Array) -> Candidate:
+        """A partition as it is, with the model fitted to it."""
+        return Candidate.of(name, self.model.evaluate(labels), self.sources, bool(self.k))
+
+    def refine(self, candidate: Candidate, steps: int) -> Candidate:
+        """Add a refined copy of a candidate. It takes one step anyway if a node lacks a cluster."""
+        unplaced = int(candidate.fit.labels[self.model.present].min() < 0)
+        steps = max(min(steps, self.steps), unplaced)
+        fit = self.model.refine(candidate.fit, steps, keep_all=bool(self.k))
+        if fit is not candidate.fit:
+            candidate = Candidate.of(candidate.name, fit, self.sources, bool(self.k))
+        self.candidates.append(candidate._replace(refined=True))
+        return self.candidates[-1]
 
     def coarsen(self) -> bool:
         """Merge clusters of the best candidate, two or many at once; whether the choice follows."""
-        best, criterion, _ = self.choice()
-        labels, k = best.fit.labels, best.fit.k
+        best, criterion, *_ = self.choice()
+        labels, k, merged = best.fit.labels, best.fit.k, []
         if 2 < k <= MANY:
-            merged = [np.where(labels == b, a, labels) for a, b in self._close_pairs(best.fit)]
-            self.enter("two clusters merged", *merged)
-        if criterion == "modularity":
-            for count in range(max(k // 3, 2), k - 1, max(k // 3, 1))[:2]:
-                self.enter("clusters merged", merged_to(self.sources.graph, labels, count))
-        return self.choice().best is not best
+            merged += [np.where(labels == b, a, labels) for a, b in self._closest_pairs(best)]
+        if criterion == "modularity" and k > 3:
+            groups = merged_to(best.blocks, np.arange(k), 2 * k // 3)
+            merged.append(np.append(groups, -1)[labels])
+        self.enter("clusters merged", *merged)
+        return self.choice().best.fit.k < k
 
-    def _close_pairs(self, fit: Fit) -> list[tuple[int, int]]:
-        """The two pairs of clusters that are most linked, and the two nearest in the features."""
-        a, b = np.triu_indices(fit.k, 1)
-        E, features = contracted(self.sources.graph, fit.labels).toarray(), self.sources.features
+    def _closest_pairs(self, candidate: Candidate) -> Iterable[tuple[int, int]]:
+        """The two clusters that are most linked, and the two nearest in the features."""
+        E, (labels, k) = candidate.blocks.toarray(), (candidate.fit.labels, candidate.fit.k)
         per_volume = reciprocal(E.sum(axis=1))
-        distances = [-E[a, b] * per_volume[a] * per_volume[b]]
-        if features.views:
-            Z = one_hot(fit.labels, fit.k)
-            distances.append(pdist(Z.T @ features.coordinates / Z.sum(axis=0)[:, None]))
-        closest = np.unique([np.argsort(d, kind="stable")[:2] for d in distances])
-        return list(zip(a[closest], b[closest], strict=True))
-
-    def keep(self, name: str, fit: Fit) -> Candidate:
-        """Add a partition to the candidates as it is."""
-        self._kept.add(key := _fingerprint(fit.labels))
-        self._seen.add(key)
-        self.candidates.append(self.rated(name, fit))
-        return self.candidates[-1]
-
-    def rated(self, name: str, fit: Fit) -> Candidate:
-        """A partition with the measures of how well it is set apart."""
-        volumes = np.bincount(fit.labels + 1, self.degrees) / self.degrees.sum(dtype=float)
-        Q = modularity(self.sources.graph, fit.labels)
-        return Candidate(name, fit, Q, Q / max(1 - volumes @ volumes, 1e-9))
+        closest = [squareform(E * per_volume * per_volume[:, None], checks=False).argmax()]
+        if self.sources.features.views:
+            sums = one_hot(labels, k).T @ self.sources.features.coordinates
+            closest.append(pdist(sums / sizes(labels)[:, None]).argmin())
+        return np.transpose(np.triu_indices(k, 1))[closest].tolist()
 
 
 def _fingerprint(labels: Array) -> bytes:
     """The same for all numberings of one partition: each node's first fellow member."""
     first = np.empty(labels.max() + 2, np.int32)
     first[labels[::-1]] = np.arange(len(labels))[::-1]
-    return first[labels].tobytes()
+    return np.where(labels < 0, -1, first[labels]).tobytes()

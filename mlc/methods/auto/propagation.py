@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from mlc.base.arrays import Array, Sparse, dense
+from mlc.base.arrays import Array, Sparse
 from mlc.base.progress import progress_bar
-from mlc.methods.auto.blockmodel import Fit, softmax_rows, total
+from mlc.methods.auto.blockmodel import Fit
 from mlc.methods.auto.layer_model import fit_rates
-from mlc.methods.auto.partitions import memberships, rows_of, sizes
+from mlc.methods.auto.partitions import rows_of, sizes
 from mlc.methods.auto.sources import Sources
 
 MOST_MESSAGES = 20_000_000  # numbers, one for each cluster and end of an edge
@@ -33,7 +33,7 @@ def propagate(sources: Sources, fit: Fit, give_up: float = -np.inf) -> Beliefs |
 
     The message from i to j holds i's probabilities as if the pair (i, j) were hidden, in all layers
     at once. So the two messages of a pair predict it without having seen it, which is
-    leave-one-out cross-validation. Other terms speak as they do in refinement.
+    leave-one-out cross-validation. The views speak as they do in refinement.
 
     It returns None if the messages are too many, if most pairs are linked, or once the held-out
     gain falls below `give_up`.
@@ -41,20 +41,26 @@ def propagate(sources: Sources, fit: Fit, give_up: float = -np.inf) -> Beliefs |
     A. Decelle, F. Krzakala, C. Moore, L. Zdeborová, Asymptotic analysis of the stochastic block
     model for modular networks and its algorithmic applications, 2011.
     """
-    model, stack, phi = sources.model, sources.stack, sources.links.phi
+    model, stack, phi = (
+        sources.model,
+        sources.stack,
+        sources.model.layers.phi[: len(sources.layers)],
+    )
     messages = len(stack.neighbours) * fit.k
-    if messages > MOST_MESSAGES or sources.links.variance.min() < 1 / 2:
+    if messages > MOST_MESSAGES or sources.model.layers.variance.min() < 1 / 2:
         return None
     # One message arrives along each stored entry of `pairs`, at the node of its row.
-    pairs = stack.fused(np.ones(len(phi)), weighted=False).sorted_indices()
+    pairs = stack.fused(np.ones(len(phi)))
     keys, receivers = _keys(pairs), rows_of(pairs)
-    reverse = np.searchsorted(keys, _keys(pairs, transposed=True))
+    reverse = np.argsort(pairs.indices, kind="stable")  # as the pairs are symmetric
     places = [np.searchsorted(keys, _keys(W)) for W in sources.layers]
     by_receiver = sp.csr_array((np.ones(pairs.nnz, np.float32), np.arange(pairs.nnz), pairs.indptr))
 
-    Q = dense(model.posterior(fit)) + np.float32(1e-9)  # a sparse one may have empty rows
-    others = model.fields(fit, memberships(fit.labels, fit.k), ~(model.links & model.independent))
-    features = total(others, np.zeros(Q.shape, np.float32))
+    own = model.probabilities(fit).clip(0, 1)[:, None].astype(np.float32)
+    Q = np.where(
+        fit.labels[:, None] == np.arange(fit.k), own, (1 - own) / max(fit.k - 1, 1)
+    ) + np.float32(1e-9)
+    features = model.field(fit, slice(None))
     # The sizes of clusters that have no evidence are an accident, so those are taken to be equal.
     shares = sizes(fit.labels, fit.k) if fit.evidence > 0 else np.ones(fit.k)
     incoming, rates = Q[pairs.indices], np.ones((len(phi), fit.k, fit.k), np.float32)
@@ -72,7 +78,7 @@ def propagate(sources: Sources, fit: Fit, give_up: float = -np.inf) -> Beliefs |
             gain += (np.log(predicted).sum(dtype=float) - surplus) / (2 * phi[s])
         E = (E + E.mT) / 2  # or rounding errors would grow
         within, squares = np.einsum("saa->sa", E), stack.degrees.power(2).T @ Q
-        rates[:] = fit_rates(within, E.sum(axis=2), squares, phi, E).matrix
+        rates[:] = fit_rates(within, E.sum(axis=2), squares, phi, E).omega
         heard = np.zeros_like(incoming)
         for s, (place, there) in enumerate(zip(places, arriving, strict=True)):
             heard[place] += np.log(there @ rates[s]) / float(phi[s])
@@ -80,7 +86,7 @@ def propagate(sources: Sources, fit: Fit, give_up: float = -np.inf) -> Beliefs |
         field = features - stack.degrees @ expected.astype(np.float32)
         if step and gain < give_up:
             return None
-        field += by_receiver @ heard + lean(direction, Q)
+        field += by_receiver @ heard + lean(direction, Q) * fit.k / 2
         field += _prior(field[model.present], shares)
         outgoing = softmax_rows(field.take(receivers, axis=0) - heard)
         incoming = DAMPING * incoming + (1 - DAMPING) * outgoing.take(reverse, axis=0)
@@ -94,6 +100,13 @@ def propagate(sources: Sources, fit: Fit, give_up: float = -np.inf) -> Beliefs |
             float(weight * gain + (1 - weight) * mean.held_out_gain),
         )
     return mean
+
+
+def softmax_rows(field: Array) -> Array:
+    """exp(field), scaled so that rows sum to 1; it overwrites the field."""
+    field -= np.take_along_axis(field, field.argmax(axis=1)[:, None], axis=1)
+    np.exp(np.maximum(field, -40, out=field), out=field)  # tinier numbers are slow in float32
+    return field / (field @ np.ones((field.shape[1], 1), field.dtype))
 
 
 def has_short_loops(W: Sparse) -> bool:
@@ -112,7 +125,8 @@ def lean(direction: Array, Q: Array) -> Array:
     Let m be how far the beliefs go that way, with the posterior exp(−F(m)). Messages settle where
     F′(m) = 0, and near the limit of detection that is at m = 0, or nowhere. But m varies, and
     integrating by parts shows that m F′(m) has the mean 1. The field 1 / m makes them settle there
-    instead. It is one nat shared by all nodes, so clear clusters do not feel it.
+    instead. It is one nat shared by all nodes, so clear clusters do not feel it. K clusters have up
+    to K − 1 such directions, and `propagate` allows for K / 2.
 
     >>> Q = np.array([[0.9, 0.1], [0.1, 0.9]] * 50)
     >>> round(float(np.vdot(lean(Q - 0.5, Q), Q)), 6)
@@ -133,7 +147,6 @@ def _prior(field: Array, shares: Array) -> Array:
     return np.log(prior + 1e-30)
 
 
-def _keys(W: Sparse, transposed: bool = False) -> Array:
-    """One number for each stored pair (i, j), or for (j, i)."""
-    i, j = (W.indices, rows_of(W)) if transposed else (rows_of(W), W.indices)
-    return i.astype(np.int64) * W.shape[0] + j
+def _keys(W: Sparse) -> Array:
+    """One number for each stored pair (i, j), which rises in the order of storage."""
+    return rows_of(W).astype(np.int64) * W.shape[0] + W.indices

@@ -2,34 +2,35 @@
 
 from collections.abc import Callable, Collection
 from functools import partial
-from itertools import takewhile
 
 import numpy as np
 
-from mlc.base.arrays import Sparse
+from mlc.base.arrays import Array, Sparse
 from mlc.base.progress import progress_bar
-from mlc.maths.rounding import unit_rows
 from mlc.methods.auto import constants, multilevel
-from mlc.methods.auto.embeddings import Embedding, nested_k_means, one_step, smoothed, two_step
+from mlc.methods.auto.embeddings import Embedding, one_step, rounded, two_step
+from mlc.methods.auto.features import evidence_in
+from mlc.methods.auto.kmeans import nested_partitions
 from mlc.methods.auto.layer_model import variance
 from mlc.methods.auto.partitions import MANY
-from mlc.methods.auto.pool import Pool
+from mlc.methods.auto.pool import TRIAL_STEPS, Pool
 from mlc.methods.auto.selection import Candidate, fits
 from mlc.methods.auto.sources import Sources
 
 FAMILIES = ("multilevel", "sum", "features", "two-step", "single", "reweighted")
-WORK = 1e6  # edges × proposals, spent on making sure once a candidate has evidence
+WORK = 1e6  # edges and rows of the stack × proposals, spent on making sure once one of them fits
+FEW = 3  # proposals; with less effort than that, the first proposal is judged alone
 ROUNDING_WORK = 3e7  # N K², above which many clusters are left to local moving
-SOLVER_STEPS = 15  # of the eigensolver; a proposal may be rough, as it is refined
+RESOLUTIONS = (2, 1, 1 / 2)  # of the levels that are proposed
 WIDTH = 14  # eigenvectors to start with when K is not known; most data has fewer large clusters
-FINALISTS = 3  # candidates that are refined further, and values of K taken from a spectrum
-SCANNED = (2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32)  # values of K for k-means on the features
+GUESSES = 3  # values of K taken from a spectrum
+SOLVER_STEPS = 15, 60  # of the eigensolver: for a rough proposal, and at most for faint clusters
 
 
 class Search(Pool):
     """A pool that fills itself with proposals.
 
-    Once a candidate has evidence, the `effort` spent on rivals falls as the graph grows.
+    Once a candidate fits, the `effort` spent on rivals falls as the graph grows.
 
     >>> from mlc.types import Multilayer
     >>> search = Search(Sources(Multilayer([np.kron(np.eye(2), np.ones((4, 4)))])))
@@ -43,15 +44,15 @@ class Search(Pool):
     ) -> None:
         super().__init__(sources, k, most, steps)
         self.seed, self.rng = sources.seed, np.random.default_rng(sources.seed + 1)
-        self.effort = WORK / max(sources.graph.nnz, 1)
-        self.breadth = int(np.clip(self.effort, 1, FINALISTS))
-        self.faint: list[Candidate] = []  # the likeliest to be real, should none have evidence
-        self._summed = False
+        self.effort = WORK / max(sources.graph.nnz + self.model.layers.stack.degrees.nnz, 1)
+        self.faint: list[Candidate] = []  # from eigenvectors, should no candidate have evidence
+        self.affordable = not k or k <= MANY or sources.n * k**2 <= ROUNDING_WORK  # to round
+        self.done = False
 
     def run(self, families: Collection[str] = FAMILIES) -> None:
-        """Try the proposals of those families."""
+        """Try the proposals of those families, and refine the best further."""
         steps = {
-            "multilevel": self._multilevel,
+            "multilevel": lambda: self._communities("local moving", self.sources.graph),
             "sum": self._sum,
             "features": self._features,
             "two-step": self._two_step,
@@ -59,161 +60,130 @@ class Search(Pool):
             "reweighted": self._reweighted,
         }
         chosen = [family for family in FAMILIES if family in families and self.most > 1]
+        # If local moving has nothing to grow from, a few eigenvectors may hold all there is.
+        if self.effort < FEW and multilevel.treelike(self.sources.graph, self.rng):
+            chosen.sort(key=lambda family: family != "sum")
         for family in progress_bar(chosen, "clustering"):
-            if not self._done():
+            if not self.done or family == "reweighted":  # idle layers can hide a cluster from all
                 steps[family]()
-        if self.k in (None, 1):
+        if self.k in (None, 1) and not self.done:
             self.enter("one cluster", np.zeros(self.sources.n, int))
-            while not self._done() and self.coarsen():
+            while self.coarsen():
                 continue
         elif not self.candidates:
-            self._levels("local moving", self.sources.graph, self.sources.levels)
-        self.refine_finalists(self.breadth)
+            self.enter("local moving", *self._levels(self.sources.graph, self.sources.levels))
+        if (best := self.choice().best) is not self.peak and self.k:
+            self.refine(self.peak, self.steps)
+        self.refine(best, self.steps if self.thorough else TRIAL_STEPS)
 
-    def _done(self) -> bool:
+    def _explained(self) -> bool:
         """Whether the effort is spent, and the model leaves nothing for a rival to explain."""
-        spent = len(self.candidates) > self.effort and self.supported
-        return spent and fits(self.sources, self.peak.fit, flat=True)
+        spent = self.proposed > self.effort and self.supported
+        return spent and fits(self.sources, self.peak, flat=True)
 
-    def _multilevel(self) -> None:
-        """Local moving on the fused graph and, if that finds nothing, without its weights."""
-        sources, W = self.sources, self.sources.graph
-        # If local moving has nothing to grow from, a few eigenvectors may hold all there is.
-        treelike = (self.k or 0) <= MANY and multilevel.treelike(W, self.rng)
-        if treelike and self._sum() and self._done():
-            return
-        self._communities("local moving", W, sources.levels, (2, 1, 1 / 2))
-        if sources.weighted and not self.supported:
-            W = sources.fused(sources.factors)
-            self._communities("local moving, unweighted", W, multilevel.hierarchy(W, self.rng))
-
-    def _communities(
-        self,
-        name: str,
-        W: Sparse,
-        levels: list[multilevel.Level],
-        resolutions: Collection[float] = (1,),
-    ) -> None:
-        """The best cut through the levels; unless that is clear, again after rounds of polish."""
-        best_cut = partial(multilevel.best_cut, components=self.sources.components, phi=variance(W))
-        proposals, known = [best_cut(levels)], W.sum(axis=1) > 0
-        if self.k is None and proposals[0].max() > 0:
-            # The cut knows one rate between all clusters, which can be wrong for the smallest.
-            proposals.append(np.where(known, levels[0].labels, -1))
-        self.enter(f"{name}, best cut", *proposals)
-        if self._done() and self.peak.fit.evidence > self.peak.fit.cost:
-            return
-        if self.sources.observed:  # in a graph of neighbours, the first round finds all there is
+    def _communities(self, name: str, W: Sparse) -> None:
+        """The best cut through the levels of W; unless that is clear, again after some polish."""
+        sources, known = self.sources, np.diff(W.indptr) > 0
+        levels = sources.levels if W is sources.graph else multilevel.hierarchy(W, self.rng)
+        best_cut = partial(multilevel.best_cut, components=sources.components, phi=variance(W))
+        # The cut knows one rate between all clusters, which can be wrong for small tight ones.
+        tight = sources.observed and 2 * levels[0].within.sum() > levels[0].volumes.sum()
+        proposals = [np.where(known, levels[0].labels, -1)] if tight else []
+        if self.effort < FEW or self.k:
+            self.enter(name, best_cut(levels), *proposals)
+            if self._explained() and self.peak.fit.evidence > self.peak.fit.cost:
+                self.done = True
+                return
+        if sources.observed:  # in a graph of neighbours, the first round finds all there is
             labels, levels = multilevel.polished(W, levels, self.rng)
-            self.enter(f"{name}, polished", np.where(known, labels, -1), best_cut(levels))
-        self._levels(name, W, levels, resolutions)
+            proposals.append(np.where(known, labels, -1))
+        cut = best_cut(levels)
+        if np.mean(cut < 0) > constants.SMALL:  # what it leaves out may be one large cluster
+            proposals.append(np.where(known, cut + 1, -1))
+        self.enter(name, cut, *proposals, *self._levels(W, levels))
+        self.done = self._explained()
+        if self.thorough and not (self.done or self.k):
+            self.enter(name, np.where(known, levels[0].labels, -1))
 
-    def _levels(
-        self,
-        name: str,
-        W: Sparse,
-        levels: list[multilevel.Level],
-        resolutions: Collection[float] = (1,),
-    ) -> None:
+    def _levels(self, W: Sparse, levels: list[multilevel.Level]) -> list[Array]:
         """The levels at some resolutions or, with k, the coarsest that can be merged to k."""
-        known = W.sum(axis=1) > 0
-        if self.k is not None:
-            enough = [
-                level.labels
-                for level in levels
-                if level.resolution >= 1 and np.count_nonzero(level.sizes > 1) >= self.k
-            ]
-            labels = enough[-1] if enough else np.arange(W.shape[0])
-            self.enter(name, np.where(known | (known.sum() < self.k), labels, -1))
-            return
-        for resolution in takewhile(lambda _: not self._done(), resolutions):
-            start = multilevel.level_at(levels, resolution).labels
-            labels = multilevel.move_nodes(W, start, resolution, self.rng)
-            self.enter(f"{name}, resolution {resolution:g}", np.where(known, labels, -1))
+        known = np.diff(W.indptr) > 0
+        if self.k is None:
+            starts = {r: multilevel.level_at(levels, r).labels for r in RESOLUTIONS}
+            moved = [multilevel.move_nodes(W, start, r, self.rng) for r, start in starts.items()]
+            return [np.where(known, labels, -1) for labels in moved]
+        enough = [
+            level.labels
+            for level in levels
+            if level.resolution >= 1 and np.count_nonzero(level.sizes > 1) >= self.k
+        ]
+        labels = enough[-1] if enough else np.arange(W.shape[0])
+        return [np.where(known | (known.sum() < self.k), labels, -1)]
 
-    def _sum(self) -> bool:
-        """Eigenvectors of the fused graph, once; whether they reached down to the noise."""
-        first, self._summed = not self._summed, True
-        return first and self._spectral("sum of the layers", partial(one_step, self.sources.graph))
+    def _sum(self) -> None:
+        """Eigenvectors of the fused graph, in a thorough search."""
+        if self.thorough:
+            self._spectral("sum of the layers", partial(one_step, self.sources.graph))
 
     def _features(self) -> None:
-        features, sources = self.sources.features, self.sources
-        if not features.views:
-            return
-        if (W := features.graph) is not None and (sources.observed or len(features.layers) > 1):
-            self._levels("neighbours in the features", W, multilevel.hierarchy(W, self.rng))
-        tables = {"k-means on the features": features.coordinates}
-        if measured := features.measurements():
-            tables["k-means on the measurements"] = np.hstack(measured)
-        if sources.observed:
-            X = smoothed(features.coordinates, sources.stack.fused(sources.factors))
-            tables["features smoothed over the layers"] = unit_rows(X)
-        for name, X in tables.items():
-            nested = nested_k_means(X, np.count_nonzero(X, axis=1) > 0, self.seed)
-            self.enter(name, *(nested[k] for k in ([self.k] if self.k else SCANNED) if k in nested))
-            for k in filter(self._affordable, [self.k] if self.k else self._leading_count()):
-                self.enter(name, Embedding(X).partition(k, self.seed))
-
-    def _thick(self) -> list[int]:
-        """The bands with edges enough for eigenvectors to mean something."""
-        return [s for s, W in enumerate(self.sources.layers) if W.nnz > self.sources.n]
+        """k-means, for a given K or for groups too small to show in the neighbours."""
+        features = self.sources.features
+        for name, X in features.tables().items():
+            if self.k:
+                self.enter(name, *nested_partitions(X, self.seed, self.k))
+                self.enter(name, *([rounded(X, self.k, self.seed)] if self.affordable else []))
+            elif self.thorough or not self.sources.observed:
+                evidence = partial(evidence_in, features.views.values())
+                self.enter(name, *sorted(nested_partitions(X, self.seed), key=evidence)[-1:])
 
     def _two_step(self) -> None:
         """For edges that run between clusters, which the other families find in part at best."""
+        layers = [W for W in self.sources.layers if W.nnz > self.sources.n]
         communities = self.supported and self.peak.modularity > 0
-        if not communities and (layers := [self.sources.layers[s] for s in self._thick()]):
+        if layers and (not communities or (self.thorough and not self.k)):
             self._spectral("two-step walks", partial(two_step, layers))
 
+    def _idle(self, band: int) -> bool:
+        """Whether no candidate has evidence, or the best says next to nothing of this band.
+
+        Less is asked of a band with fewer edges than nodes.
+        """
+        share = constants.NEGLIGIBLE * min(self.sources.layers[band].nnz / self.sources.n, 1)
+        return not self.supported or self.peak.fit.gains[band] < share * self.peak.fit.cost
+
     def _single(self) -> None:
-        """Eigenvectors of each band of which the best candidate so far says next to nothing."""
+        """Eigenvectors of each idle band with edges enough for them to mean something."""
         sources = self.sources
-        for s in self._thick() if len(sources.layers) + len(sources.features.views) > 1 else []:
-            if not self.supported or (
-                self.peak.fit.gains[s] < constants.NEGLIGIBLE * self.peak.fit.cost
-                and len(self.candidates) < self.effort
-            ):
-                name = f"layer {sources.observed[sources.owners[s]]!r} alone"
-                self._spectral(name, partial(one_step, sources.layers[s]))
+        for s, W in enumerate(sources.layers if len(self.model.links) > 1 else []):
+            spent = self.supported and self.proposed > self.effort
+            if W.nnz > sources.n and self._idle(s) and not spent:
+                self._spectral(f"layer {sources.names[s]!r} alone", partial(one_step, W))
 
     def _reweighted(self) -> None:
         """Fuse again, weighing each band by what an edge of it says under the best fit so far."""
         count, fitted = len(self.sources.layers), [c.fit for c in self.candidates if c.fit.k > 1]
-        if count > 1 and fitted:
-            factors = max(fitted, key=lambda fit: fit.evidence).couplings[:count].clip(0)
-            if factors.any():
-                W = self.sources.fused(factors)
-                self._communities("reweighted sum", W, multilevel.hierarchy(W, self.rng))
-                self._spectral("reweighted sum", partial(one_step, W))
+        wanted = (self.thorough and not self.done) or any(map(self._idle, range(count)))
+        if count > 1 and fitted and wanted:
+            fit = max(fitted, key=lambda fit: fit.evidence)
+            odds = np.log(fit.rates.contrast) / (self.model.layers.phi * fit.dispersions)
+            if (factors := odds[:count].clip(0)).any():
+                self._communities("reweighted sum", W := self.sources.fused(factors))
+                if self.thorough or self.peak.fit.k < WIDTH:
+                    self._spectral("reweighted sum", partial(one_step, W))
 
-    def _spectral(self, name: str, embed: Callable[..., Embedding]) -> bool:
-        """Round eigenvectors to k clusters, or to as many as their eigenvalues suggest.
-
-        It returns whether they held all that stands clear of the noise, or all that was asked for.
-        """
-        solve = partial(embed, steps=SOLVER_STEPS, seed=self.seed)
-        if self.k is not None:
-            if self._affordable(self.k):
-                labels = solve(self.k).partition(self.k, self.seed)
-                # A model that misfits may spoil it, and edges alone give no second opinion.
-                self.enter(name, labels, rough_too=not self.sources.features.views)
-            return True
-        leading = [k for k in self._leading_count() if k <= MANY]
-        width = max([WIDTH, *(k + 1 for k in leading)])
-        while True:
-            Y = solve(min(width, self.most + 1, self.sources.n))
-            clear = Y.clear_count()
-            guesses = [*[clear] * bool(clear), *Y.gap_counts(), 2][: self.breadth]
-            counts = [k for k in dict.fromkeys(guesses + leading) if k <= self.most]
-            first, *others = [Y.partition(k, self.seed) for k in counts or [1]]
-            if found := self.enter(name, first):
-                self.faint += [found] if clear or not self.faint else []
+    def _spectral(self, name: str, embed: Callable[[int, int, int], Embedding]) -> None:
+        """Round eigenvectors to k clusters, or to as many as their eigenvalues suggest."""
+        steps = int(np.clip(0 if self.supported else self.effort, *SOLVER_STEPS))
+        width, saturated = self.k or WIDTH, False
+        while self.affordable:
+            Y = embed(min(width, self.most + 1, self.sources.n), steps, self.seed)
+            counts = [self.k] if self.k else Y.counts()[: int(np.clip(self.effort, 1, GUESSES))]
+            first, *others = [rounded(Y.rows[:, :k], min(k, self.most), self.seed) for k in counts]
+            found, saturated = self.enter(name, first), Y.clear == len(Y.values) and not self.k
+            if self.k or not self.faint or 1 < Y.clear < len(Y.values):
+                self.faint += found
             self.enter(name, *others)
-            if self.supported or not Y.saturated or width > min(self.most, MANY):
-                return not Y.saturated
+            if self.supported or not saturated or width > min(self.most, MANY):
+                break
             width *= 3
-
-    def _leading_count(self) -> list[int]:
-        return [self.choice().best.fit.k] if self.supported else []
-
-    def _affordable(self, k: int) -> bool:
-        return k <= MANY or self.sources.n * k**2 <= ROUNDING_WORK
+        self.done = not saturated and self._explained()

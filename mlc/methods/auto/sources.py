@@ -1,6 +1,5 @@
 """The sources of evidence: layers and views made comparable, and fused into one graph."""
 
-from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -10,13 +9,13 @@ from scipy.sparse.csgraph import connected_components
 from mlc.base.arrays import Array, Sparse, as_csr
 from mlc.base.errors import InputError
 from mlc.methods.auto import constants
-from mlc.methods.auto.blockmodel import BlockModel, Fit, Terms
-from mlc.methods.auto.features import Features, observed_layers
-from mlc.methods.auto.layer_model import Links
+from mlc.methods.auto.blockmodel import BlockModel
+from mlc.methods.auto.features import Features
+from mlc.methods.auto.layer_model import Links, variance
 from mlc.methods.auto.multilevel import Level, hierarchy, level_at
 from mlc.methods.auto.overlap import overlaps
 from mlc.methods.auto.stack import Stack
-from mlc.methods.auto.view_models import Draws
+from mlc.methods.auto.view_models import Measurements
 from mlc.types import Multilayer
 
 
@@ -27,75 +26,75 @@ class Sources:
     each of those as one or two yes/no `layers`, its `bands`. The fused `graph` gives up to half of
     its weight to them, and the rest to the features.
 
-    >>> Sources(Multilayer({"a": np.eye(3, k=1), "b": np.eye(3, k=2)})).observed
+    >>> Sources(Multilayer({"a": np.eye(3, k=1), "b": np.eye(3, k=2)})).names.tolist()
     ['a', 'b']
     """
 
     def __init__(self, data: Multilayer, k: int | None = None, seed: int = 0) -> None:
         self.features = features = Features(data, k, seed)
-        if not (observed_layers(data) or features.views):
+        if not (features.observed or features.views):
             raise InputError(
                 "No layer has an edge and no feature varies: there is nothing to cluster."
             )
         self.n, self.seed = len(features.rows), seed
-        given = dict(zip(data.layer_names, data.layers, strict=True))
-        observed = {name: tempered(given[name]) for name in observed_layers(data)}
-        self._stack(observed)
+        self._stack({name: tempered(W) for name, W in features.observed.items()})
         self.components = connected_components(self.graph, connection="strong")[1]
         self.n_components = np.count_nonzero(np.bincount(self.components) > 1)
         self.stray = _stray(self.graph, self.components, k) & (features.graph is None)
         if self.stray.any():
             keep = sp.diags_array(~self.stray, dtype=np.float32)
-            kept = {name: as_csr(keep @ W) for name, W in observed.items()}
-            self._stack({name: W for name, W in kept.items() if W.nnz})
-        terms = []
-        if self.observed:
-            repeats = overlaps(self.stack, self.owners, lambda: level_at(self.levels, 1))
-            self.links = Links(self.stack, repeats)
-            # A pair that is in one band is not in another, so absent edges are no fresh evidence.
-            banded = np.bincount(self.owners)[self.owners] > 1
-            self.links.phi[banded] = repeats[banded]
-            terms.append(Terms(self.links, [self.observed[s] for s in self.owners]))
+            self._stack({name: as_csr(keep @ W) for name, W in self.observed.items()})
+        self.volume = self.graph.data.sum(dtype=float) or 1.0
         # Among answers alone, most rows have copies, and neighbours are arbitrary.
         derived = {
             name: W
             for name, W in features.layers.items()
-            if (view := features.views[name]).counts
-            or not all(isinstance(term, Draws) for term in view.terms)
+            if isinstance(features.views[name].terms[-1], Measurements)
         }
-        if derived:
-            terms.append(Terms(Links(Stack(list(derived.values()))), list(derived), True))
-        self.patchiness: dict[Fit, float] = {}  # of the partitions for which it has been measured
-        self.model = BlockModel(terms + features.terms(), features.graph)
+        if not (derived or self.observed):
+            derived = {next(iter(features.views)): sp.csr_array((self.n, self.n))}
+        links = Links(Stack([*self.layers, *derived.values()]) if derived else self.stack)
+        if self.observed:
+            repeats = overlaps(self.stack, self.owners, lambda: level_at(self.levels, 1))
+            # A pair that is in one band is not in another, so absent edges are no fresh evidence.
+            banded, count = np.bincount(self.owners)[self.owners] > 1, len(repeats)
+            links.phi[:count] = repeats * np.where(banded, 1, links.variance[:count])
+        self.model = BlockModel(links, [*self.names, *derived], features.views)
 
     def _stack(self, observed: dict[str, Sparse]) -> None:
-        parts = [bands(W) for W in observed.values()]
-        self.observed, self.layers = list(observed), [W for part in parts for W in part]
+        self.observed = {name: W for name, W in observed.items() if W.nnz}
+        parts = [bands(W) for W in self.observed.values()]
+        self.layers = [W for part in parts for W in part]
         self.owners = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
-        self.weighted = len(self.layers) > len(self.observed)
-        if observed:
+        self.names = np.array(list(self.observed), object)[self.owners]
+        if parts:
             self.stack = Stack(self.layers)
-        #: Of each band in the fused graph, where they give all layers the same variance.
-        self.factors = np.array([W.data.sum() ** -0.5 for W in observed.values()])[self.owners]
-        self.graph = self.fused(self.factors, weighted=True)
+        # These factors give all layers the same variance.
+        factors = np.array([W.data.sum() ** -0.5 for W in self.observed.values()])
+        self.graph = self.fused(factors[self.owners], weighted=True)
 
     @cached_property
     def levels(self) -> list[Level]:
         """Nested communities of the fused graph."""
         return hierarchy(self.graph, np.random.default_rng(self.seed))
 
+    @cached_property
+    def phi(self) -> float:
+        """The variance of a weight of the fused graph, over its mean."""
+        return variance(self.graph)
+
     def fused(self, factors: Array, *, weighted: bool = False) -> Sparse:
         """One graph of all sources, in which the bands have these factors."""
-        links = self.stack.fused(factors, weighted=weighted) if self.observed else None
-        if (joint := self.features.graph) is None:
-            return links
-        derived = [tempered(W) for W in self.features.layers.values()]
-        neighbours = _mean([joint, _mean(derived)]) if derived else joint
-        if links is None:
-            return neighbours
+        joint, derived = self.features.graph, self.features.layers.values()
+        graphs = [self.stack.fused(factors, weighted=weighted)] if self.observed else []
+        if joint is None:
+            return graphs[0]
         # Any graph with few edges has high modularity, so it counts only as far as it has them.
-        share = min(links.nnz / joint.nnz, 1)
-        return _weighted_sum([links, neighbours], [share / links.sum(), 1 / neighbours.sum()])
+        shares = [min(W.nnz / joint.nnz, 1) for W in graphs]
+        shares += [1 / 2, *(1 / (2 * len(derived)) for _ in derived)] if derived else [1]
+        graphs += [joint, *map(tempered, derived)]
+        terms = [W * np.float32(s / W.data.sum()) for W, s in zip(graphs, shares, strict=True) if s]
+        return sum(terms[1:], terms[0])
 
 
 def tempered(W: Sparse) -> Sparse:
@@ -147,13 +146,3 @@ def _stray(W: Sparse, components: Array, k: int | None) -> Array:
         cost = counts * np.log(len(components) / counts) + np.log(counts)
         small = (counts < constants.SMALL * counts.max()) & (gain < cost)
     return (small & linked)[components]
-
-
-def _weighted_sum(graphs: Iterable[Sparse], weights: Iterable[float]) -> Sparse:
-    terms = [W * np.float32(weight) for W, weight in zip(graphs, weights, strict=True) if weight]
-    return sum(terms[1:], terms[0])
-
-
-def _mean(graphs: Sequence[Sparse]) -> Sparse:
-    """The sum of the graphs, each scaled to the same total weight."""
-    return graphs[0] if len(graphs) == 1 else _weighted_sum(graphs, [1 / W.sum() for W in graphs])

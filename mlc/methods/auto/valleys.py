@@ -26,8 +26,7 @@ def joined(W: Sparse, X: Array, labels: Array, k: int | None = None) -> Array:
     if k is None:  # a valley is deep for sure, or else too few points lie in it to say
         touch = (_drop(constants.DIP * banks, floors) < constants.BY_CHANCE) & (floors > 1)
     depths = 1 + _drop(banks, floors)[touch]
-    tree = minimum_spanning_tree(sp.csr_array((depths, (a[touch], b[touch])), (count, count)))
-    tree = tree.tocoo()
+    tree = minimum_spanning_tree(sp.csr_array((depths, (a[touch], b[touch])), (count,) * 2)).tocoo()
     if k is None:  # many slight valleys in one group are no chance either
         group = connected_components(tree, directed=False)[1][tree.row]
         kept = np.bincount(group, tree.data - 1 - constants.SLIGHT_VALLEY)[group] < 0
@@ -49,7 +48,7 @@ def valleys(X: Array, labels: Array, a: Array, b: Array) -> tuple[Array, Array]:
     mean to the other. A window's bank is the lower of the highest counts on its two sides.
     """
     Z = one_hot(labels, labels.max() + 1).tocsc()
-    means, within = Measurements(X, np.ones(len(X), bool)).moments(Z)
+    means, within = Measurements(X, np.ones(len(X), bool)).moments(labels, Z.shape[1])
     gaps = means[b] - means[a]
     lines = np.linalg.solve(shrunk(within), gaps.T).T
     lines *= BINS * reciprocal((lines * gaps).sum(axis=1))[:, None]

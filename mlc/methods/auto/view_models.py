@@ -1,15 +1,18 @@
 """The likelihood of a view under a partition: one model for each kind of column."""
 
-from functools import cached_property
+from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.special import gammaln
 
-from mlc.base.arrays import Array, Matrix, Sparse, reciprocal
+from mlc.base.arrays import Array, Sparse, reciprocal
 from mlc.methods.auto import constants
-from mlc.methods.auto.layer_model import Evaluation, Field
-from mlc.methods.auto.partitions import memberships
+from mlc.methods.auto.partitions import MANY, one_hot
+
+#: A gain in nats; and a map from some nodes to their log-likelihoods in each cluster.
+Evaluation: TypeAlias = tuple[float, Callable[[slice], Array]]
 
 
 class Measurements:
@@ -23,7 +26,7 @@ class Measurements:
     column's coarseness hides.
 
     >>> view = Measurements(np.array([[-1.0], [-1.0], [1.0], [1.0]]), np.ones(4, bool))
-    >>> view.evaluate(np.array([0, 0, 1, 1]), 2).gain > 0
+    >>> view.evaluate(np.array([0, 0, 1, 1]), 2)[0] > 0
     True
     """
 
@@ -34,30 +37,29 @@ class Measurements:
         least = np.full(len(scatter), constants.LEAST_NOISE * np.trace(scatter) / len(scatter))
         self.total = scatter + np.diag(np.maximum(rounding, least))
         self.axes = np.linalg.eigh(scatter)[1][:, ::-1]
+        self._without_clusters = self._log_determinants(self.total)
 
-    def moments(self, Z: Matrix) -> tuple[Array, Array]:
+    def moments(self, labels: Array, k: int) -> tuple[Array, Array]:
         """The clusters' means, K × M, and the covariance within them."""
+        Z = one_hot(labels, k) if k > MANY else np.eye(k + 1, k, dtype=np.float32).take(labels, 0)
         sums = (Z.T @ self.rows).astype(float)
         means = sums[:, :-1] * reciprocal(sums[:, -1:])
         return means, self.total - means.T @ sums[:, :-1] / self.n
 
     def evaluate(self, labels: Array, k: int) -> Evaluation:
         """Fit the means and the covariance; linear discriminants then place each node."""
-        means, within = self.moments(memberships(labels, k))
+        means, within = self.moments(labels, k)
         ratios = self._without_clusters - self._log_determinants(within)
         m = 1 + np.arange(len(ratios))
         rows = np.maximum(self.n - 1 - (k + m) / 2, 0)  # Bartlett's correction for small samples
         gains = rows / 2 * ratios - (k - 1) * m * constants.CHARGE
 
-        def field(Q: Matrix, factor: Array) -> Field:
-            slopes = factor * np.linalg.solve(shrunk(within), means.T).T
-            return Field(self.rows, np.column_stack([slopes, -(means * slopes).sum(axis=1) / 2]))
+        def field(nodes: slice) -> Array:
+            slopes = np.linalg.solve(shrunk(within), means.T)
+            weights = np.vstack([slopes, -(means.T * slopes).sum(axis=0) / 2])
+            return self.rows[nodes] @ weights.astype(np.float32)
 
-        return Evaluation(float(gains.max() - np.sqrt(self.n) / 2), field)
-
-    @cached_property
-    def _without_clusters(self) -> Array:
-        return self._log_determinants(self.total)
+        return float(gains.max() - np.sqrt(self.n) / 2), field
 
     def _log_determinants(self, C: Array) -> Array:
         """log det C along the first principal axis, the first two, and so on."""
@@ -79,18 +81,16 @@ class Draws:
     held-out data. The charge only keeps a lone category from paying for itself.
 
     >>> coin = Draws(sp.csr_array(np.eye(2)[[0, 1] * 500]), np.zeros(2, int))
-    >>> round(coin.evaluate(np.array([0, 1] * 500), 2).gain / 1000, 2)  # log 2
+    >>> round(coin.evaluate(np.array([0, 1] * 500), 2)[0] / 1000, 2)  # log 2
     0.69
     """
 
     def __init__(self, X: Sparse, questions: Array, background: float = 0) -> None:
-        self.background = background
         used = X.sum(axis=0) > 0
-        self.X = X[:, used].astype(np.float32)
+        self.X, self.background = X[:, used].astype(np.float32), background
         self.questions = np.unique(questions[used], return_inverse=True)[1]
-        columns = np.arange(len(self.questions))
-        self.asks = sp.csr_array((np.ones(len(columns)), (columns, self.questions)))
-        self.lengths = (self.X @ self.asks).astype(np.float32)
+        self.asks = one_hot(self.questions, self.questions.max() + 1)
+        self.lengths = self.X @ self.asks
         counts = self.X.sum(axis=0).astype(float)
         self.overall = counts / (counts @ self.asks)[self.questions]
         self.prior = self.overall * np.bincount(self.questions)[self.questions]
@@ -101,23 +101,19 @@ class Draws:
         counts, cells = _by_cluster(self.X, labels, k)
         strength = 1 + self.background * counts.sum(axis=1, keepdims=True) / len(self.prior)
         table = counts + strength * self.prior.astype(np.float32)
-        totals = (table @ self.asks).astype(np.float32)
+        totals = table @ self.asks
         ratios = np.log(table / totals[:, self.questions] / self.overall.astype(np.float32))
         own = _held_out(self.X, table, cells)
         own -= _held_out(self.lengths, totals, _by_cluster(self.lengths, labels, k)[1])
         own[labels < 0] = 0
 
-        def field(Q: Matrix, factor: Array) -> Field:
-            local = sp.diags_array(own * factor.astype(np.float32)) @ memberships(labels, k)
-            return Field(self.X, ratios[:k] * factor, local)
+        def field(nodes: slice) -> Array:
+            out = (self.X if len(own[nodes]) == len(own) else self.X[nodes]) @ ratios[:k].T
+            out[np.arange(len(out)), labels[nodes]] += own[nodes]
+            return out
 
-        gain = (
-            (counts * ratios)[:k].sum(dtype=float)
-            + own.sum(dtype=float)
-            - gammaln(k + 1)
-            - constants.CHARGE
-        )
-        return Evaluation(float(gain), field)
+        gain = (counts * ratios)[:k].sum(dtype=float) + own.sum(dtype=float)
+        return float(gain - gammaln(k + 1) - constants.CHARGE), field
 
 
 def _by_cluster(X: Sparse, labels: Array, k: int) -> tuple[Array, Array]:

@@ -137,8 +137,9 @@ def test_hundreds_of_thin_layers_add_up():
     assert ari(data.labels, data) > 0.98
 
 
-def test_a_near_tie_shows_in_the_confidence_and_the_summary():
-    result = mlc.cluster(table(load_breast_cancer().data))
+@pytest.mark.parametrize("seed", range(5))
+def test_a_near_tie_shows_in_the_confidence_and_the_summary(seed):
+    result = mlc.cluster(table(load_breast_cancer().data), seed=seed)
     assert "not clear-cut" in result.details["summary"]
     assert result.confidence.mean() < 0.9
 
@@ -162,3 +163,9 @@ assert compiled(double)(3) == 6
     (tmp_path / "script.py").write_text(script)
     environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
     subprocess.run([sys.executable, tmp_path / "script.py"], env=environment, check=True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_thick_noise_hides_no_cluster_of_a_large_graph(seed):
+    data = planted(3000, 4, inside=[0.45] * 2 + [0] * 4, degree=[10] * 2 + [30] * 4, seed=seed)
+    assert mlc.cluster(data).n_clusters == 4

@@ -3,29 +3,27 @@
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from scipy.special import entr
+from scipy.special import entr, softmax
 from scipy.stats import gamma, multivariate_normal, skew
 
 from mlc import Multilayer
 from mlc.datasets import planted, planted_blocks
 from mlc.methods.auto import constants
-from mlc.methods.auto.blockmodel import BlockModel, Terms, total
+from mlc.methods.auto.blockmodel import BlockModel
 from mlc.methods.auto.columns import View
-from mlc.methods.auto.layer_model import Links
-from mlc.methods.auto.partitions import MANY, memberships, one_hot
+from mlc.methods.auto.layer_model import Links, variance
+from mlc.methods.auto.partitions import MANY, contracted, one_hot
 from mlc.methods.auto.selection import patchiness
 from mlc.methods.auto.sources import Sources
 from mlc.methods.auto.stack import Stack
 from mlc.methods.auto.view_models import Draws, Measurements, shrunk
 
 DATA = planted(90, 3, inside=[0.5])
-W, TRUTH = DATA.layers[0], memberships(DATA.labels, 3)
+W, TRUTH = DATA.layers[0], np.eye(3)[DATA.labels]
 
 
-def field(likelihood, labels):
-    k = labels.max() + 1
-    Q, said = memberships(labels, k), likelihood.evaluate(labels, k)
-    return total([said.field(Q, np.ones(np.size(said.gain)))], np.zeros(Q.shape))
+def field(view, labels):
+    return view.evaluate(labels, labels.max() + 1)[1](slice(None))
 
 
 def links(*layers):
@@ -33,13 +31,13 @@ def links(*layers):
 
 
 def overlaps(layers):
-    model = Sources(Multilayer(layers)).links
+    model = Sources(Multilayer(layers)).model.layers
     return model.phi / model.variance
 
 
 def gain_of_view(X, labels):
     view = View(X, np.ones(len(X), bool))
-    return sum(term.evaluate(labels, labels.max() + 1).gain for term in view.terms) / len(X)
+    return sum(term.evaluate(labels, labels.max() + 1)[0] for term in view.terms) / len(X)
 
 
 def test_the_gain_of_links_is_a_poisson_likelihood_ratio():
@@ -55,24 +53,22 @@ def test_the_gain_of_links_is_a_poisson_likelihood_ratio():
     ).sum() / 2
     phi = 1 - A[apart].mean()
     charge = 1 + np.log1p(min(A[same].sum(), A[~same].sum()) / 2 / phi) / 2
-    assert layer.evaluate(DATA.labels, 3).gain == pytest.approx(ratio / phi - charge, 1e-4)
+    assert layer.evaluate(DATA.labels, 3)[0].gain == pytest.approx(ratio / phi - charge, 1e-4)
 
 
 def test_a_pattern_between_clusters_gets_a_rate_for_each_pair():
     data = planted_blocks([100] * 3, [[[1, 9, 1], [9, 1, 1], [1, 1, 1]]])
-    layer = links(data.layers[0])
-    assert layer.evaluate(data.labels, 3).coupling < 0
-    assert np.mean(field(layer, data.labels).argmax(axis=1) == data.labels) > 0.8
+    model = BlockModel(links(data.layers[0]), ["links"], {})
+    fit = model.evaluate(data.labels)
+    assert fit.rates.contrast < 1
+    assert np.mean(model.refine(fit, 1).labels == data.labels) > 0.8
 
 
 @pytest.mark.parametrize("k", [3, MANY + 8])
-def test_stacked_layers_say_what_each_says_alone(k):
+def test_stacked_layers_gain_what_each_gains_alone(k):
     data = planted(1200, k, inside=[0.6, 0.3, 0], degree=[8, 1, 4])
-    together, alone = links(*data.layers), [links(W) for W in data.layers]
-    gains = [layer.evaluate(data.labels, k).gain[0] for layer in alone]
-    assert together.evaluate(data.labels, k).gain == pytest.approx(gains)
-    each = sum(field(layer, data.labels) for layer in alone)
-    assert np.allclose(field(together, data.labels), each, atol=1e-3)
+    gains = [links(W).evaluate(data.labels, k)[0].gain[0] for W in data.layers]
+    assert links(*data.layers).evaluate(data.labels, k)[0].gain == pytest.approx(gains)
 
 
 def test_units_do_not_change_the_gain():
@@ -84,14 +80,14 @@ def test_units_do_not_change_the_gain():
 def test_the_dispersion_is_one_only_for_the_true_partition():
     data = planted(600, 2, inside=[0.8], degree=30)
     mixed = np.where(np.arange(600) < 200, 1 - data.labels, data.labels)
-    true, false = (links(data.layers[0]).evaluate(c, 2) for c in (data.labels, mixed))
-    assert true.dispersion == 1 < 2 < false.dispersion
+    true, false = (links(data.layers[0]).evaluate(c, 2)[1] for c in (data.labels, mixed))
+    assert true == 1 < 2 < false
 
 
 def test_only_nested_clusters_are_patchy():
     def of(B):
         data = planted_blocks([60] * 8, [B], degree=20)
-        return patchiness(data.layers[0], data.labels)
+        return patchiness(contracted(data.layers[0], data.labels), variance(data.layers[0]))
 
     flat = 1 + 20 * np.eye(8)
     assert of(flat) == 1 < 5 < of(flat + np.kron(np.eye(2), np.full((4, 4), 4)))
@@ -101,7 +97,7 @@ def test_the_field_of_measurements_is_a_normal_log_density():
     X = np.random.default_rng(0).normal(size=(90, 4)) + np.eye(4)[DATA.labels]
     X -= X.mean(axis=0)
     view = Measurements(X, np.ones(90, bool))
-    means, within = view.moments(TRUTH)
+    means, within = view.moments(DATA.labels, 3)
     density = np.column_stack([multivariate_normal(m, shrunk(within)).logpdf(X) for m in means])
     assert np.allclose(np.diff(field(view, DATA.labels)), np.diff(density), atol=1e-4)
     residuals = X - [X[DATA.labels == c].mean(axis=0) for c in DATA.labels]
@@ -124,7 +120,7 @@ def test_draws_leave_the_node_out():
         expected.append(np.log(table / table.sum(1, keepdims=True) / overall) @ X[i])
     assert np.allclose(field(draws, DATA.labels), expected, atol=1e-4)
     held_out = (np.array(expected) * TRUTH).sum() - np.log(6) - constants.CHARGE
-    assert draws.evaluate(DATA.labels, 3).gain == pytest.approx(held_out, abs=1e-3)
+    assert draws.evaluate(DATA.labels, 3)[0] == pytest.approx(held_out, abs=1e-3)
 
 
 @pytest.mark.parametrize("shares", [[0.5, 0.5], [0.9, 0.1], [0.4, 0.3, 0.2, 0.1]])
@@ -168,15 +164,39 @@ def test_a_neighbour_graph_is_no_evidence_beside_its_view():
     assert fit.evidence == pytest.approx(90 * gain_of_view(X, DATA.labels) - fit.cost)
 
 
-def test_many_clusters_get_the_posterior_that_the_dense_formula_gives():
-    k = MANY + 8
-    data = planted(1200, k, inside=[0.4])
-    X = np.random.default_rng(0).normal(size=(1200, 3)) + data.labels[:, None] % 3
-    terms = [links(data.layers[0]), Measurements(X - X.mean(axis=0), np.ones(1200, bool))]
-    model = BlockModel([Terms(term, [""]) for term in terms])
-    posterior, Z = model.posterior(model.evaluate(data.labels)), one_hot(data.labels, k)
-    whole = sum(field(term, data.labels) for term in terms)
-    whole = np.exp(whole - whole.max(axis=1, keepdims=True)) * (
-        (data.layers[0] @ Z + Z).toarray() > 0
-    )
-    assert np.allclose(posterior.toarray(), whole / whole.sum(axis=1, keepdims=True), atol=0.011)
+@pytest.mark.parametrize("with_view", [False, True])
+@pytest.mark.parametrize("k", [3, MANY + 8])
+def test_each_node_in_turn_gets_the_posterior_of_the_dense_formula(k, with_view):
+    data = planted(10 * (MANY + 8), k, inside=[0.5, 0.3])
+    n, labels = data.n_nodes, data.labels
+    X = np.random.default_rng(0).normal(size=(n, 3)) + labels[:, None] % 3
+    views = {"x": View(X, np.ones(n, bool))} if with_view else {}
+    model = BlockModel(links(*data.layers), ["a", "b"], views)
+    fit = model.evaluate(labels)
+    assert fit.gains.all()
+    omega = fit.rates.omega
+    if k > MANY:
+        omega = np.where(np.eye(k), omega, fit.rates.between)
+    Q, expected = np.eye(k)[labels], []
+    for i, own in enumerate(labels):
+        logs = np.log(np.bincount(labels)) + sum(f(slice(None))[i] for f in fit.fields)
+        Q[i] = 0
+        for W, rates, phi in zip(
+            data.layers, omega, model.layers.phi * fit.dispersions, strict=True
+        ):
+            d = W.sum(axis=1)
+            chance = d[i] * d * d.sum() / (d.sum() ** 2 - d @ d)
+            logs += (W[[i]].toarray()[0] @ Q @ np.log(rates) - chance @ Q @ rates) / phi
+        if k > MANY and not with_view:
+            near = [own, *labels[sum(data.layers)[[i]].indices]]
+            logs[~np.isin(np.arange(k), near)] = -np.inf
+        p = softmax(logs)
+        Q[i, own] = max(p[own] - np.delete(p, own).max(), 0)
+        expected.append(p[own])
+    assert model.probabilities(fit) == pytest.approx(expected, abs=1e-3)
+
+
+def test_contraction_is_a_product_with_the_memberships():
+    labels = np.random.default_rng(0).integers(-1, 7, 90)
+    Z, weighted = one_hot(labels, 7), sp.csr_array(W.multiply(np.arange(90) % 4))
+    assert np.allclose(contracted(weighted, labels).toarray(), (Z.T @ weighted @ Z).toarray())

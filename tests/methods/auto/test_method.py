@@ -42,11 +42,11 @@ PLANTED = {
 
 @pytest.mark.filterwarnings("ignore::mlc.DataWarning")
 @pytest.mark.parametrize("name", PLANTED)
-def test_it_is_near_the_limit_set_by_knowing_all_other_labels(name):
+def test_it_is_near_the_limit_set_by_starting_from_the_truth(name):
     data = PLANTED[name]()
     data, k = data.take(data.linked), data.labels.max() + 1
     model = Sources(data, k).model
-    oracle = model.posterior(model.evaluate(data.labels)).argmax(axis=1)
+    oracle = model.refine(model.evaluate(data.labels), 1).labels
     assert nmi(data, mlc.cluster(data, k)) > mlc.scores(data.labels, oracle)["nmi"] - 0.04 > 0.7
 
 
@@ -231,7 +231,7 @@ def test_a_large_graph_of_few_or_many_clusters(k):
     data = planted(12_000, k)
     result = mlc.cluster(data)
     assert result.n_clusters == k
-    assert len(result.details["candidates"]) <= 4
+    assert result.details["candidates"]["candidate"].nunique() == 1
     assert nmi(data, result) > 0.96
 
 
