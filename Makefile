@@ -62,5 +62,5 @@ browse: book
 
 benchmark: setup
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[benchmark]"
-	for name in $(or $(ONLY),default everyday cores accuracy misses scale neighbours wide dense star subspace tracking reading); do \
+	for name in $(or $(ONLY),default everyday startup cores accuracy misses scale neighbours wide dense star subspace tracking reading); do \
 		$(BIN)/python benchmarks/$$name.py || exit; done
