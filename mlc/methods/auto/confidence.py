@@ -8,7 +8,7 @@ import numpy as np
 from mlc.base.arrays import Array, Sparse, reciprocal
 from mlc.maths.modularity import same_cluster
 from mlc.methods.auto import constants
-from mlc.methods.auto.partitions import agreeing, one_hot, shared_nodes
+from mlc.methods.auto.partitions import agreeing, cluster_means, shared_nodes
 from mlc.methods.auto.selection import Candidate, Choice
 from mlc.methods.auto.sources import Sources
 
@@ -28,7 +28,7 @@ def steadiness(sources: Sources, candidates: Sequence[Candidate], choice: Choice
     mates = np.mean([shared_nodes(labels, c.fit.labels) for c in candidates], axis=0)
     rank = mates / shared_nodes(labels, labels)
     X = sources.features.coordinates
-    squares = np.square(X - _cluster_means(X, labels)).sum(axis=1)
+    squares = np.square(X - cluster_means(X, labels + 1)[labels + 1]).sum(axis=1)
     for remoteness in (1 / coreness(sources.graph, labels), squares / (squares.mean() or 1)):
         rank /= 1 + constants.FRINGE * remoteness
     mean = min(np.average(kept, weights=choice.odds[choice.odds > 0]), NEARLY_ALL)
@@ -43,15 +43,11 @@ def coreness(W: Sparse, labels: Array) -> Array:
     >>> int(coreness(path, np.array([0, 0, 0, 1])).argmax())
     1
     """
-    inside, per_degree, stays = W.copy(), reciprocal(W.sum(axis=1)), np.ones(len(labels), "f4")
+    inside, degrees, stays = W.copy(), W.sum(axis=1), np.ones(len(labels), "f4")
     inside.data *= same_cluster(W, labels)
     for _ in range(3):
-        stays = per_degree.astype("f4") * (inside @ stays)
-    core = stays * W.sum(axis=1) ** 0.5
-    return np.maximum(core * reciprocal(_cluster_means(core, labels)), LEAST_CORENESS)
-
-
-def _cluster_means(X: Array, labels: Array) -> Array:
-    """For each node, the mean row of its cluster; −1 is a cluster too."""
-    sums = one_hot(labels + 1, labels.max() + 2).T @ X
-    return (sums.T * reciprocal(np.bincount(labels + 1))).T[labels + 1]
+        stays = reciprocal(degrees).astype("f4") * (inside @ stays)
+    core = stays * degrees**0.5
+    return np.maximum(
+        core * reciprocal(cluster_means(core, labels + 1))[labels + 1], LEAST_CORENESS
+    )

@@ -10,7 +10,7 @@ from sklearn.cluster import kmeans_plusplus
 from mlc.base.arrays import Array
 from mlc.base.views import SAMPLE
 from mlc.methods.auto import constants
-from mlc.methods.auto.partitions import MANY, consecutive, one_hot, sizes
+from mlc.methods.auto.partitions import MANY, cluster_means, consecutive, sizes
 
 STEPS = 8  # of k-means, whose centres are merged afterwards
 SCANNED = (2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32)  # values of K
@@ -37,7 +37,7 @@ def nested_partitions(X: Array, seed: int, k: int | None = None) -> list[Array]:
     labels[known] = consecutive(vq(rows, centres, check_finite=False)[0])
     counted, nested = sizes(labels), {}
     least, names = min(constants.RARE_GROUP, counted.mean() // 1), np.arange(len(counted))
-    merges = ward(one_hot(labels, len(names)).T @ X / counted[:, None]) if labels.max() else []
+    merges = ward(cluster_means(X, labels)) if labels.max() else []
     for name, (a, b, *_) in enumerate(merges, len(names)):
         large = np.bincount(names, counted) >= least
         nested[large.sum()] = np.where(large, large.cumsum() - 1, -1)[names]

@@ -41,9 +41,9 @@ def auto(
     Partitions are proposed by the `candidates`: "multilevel" local moving and, where K is given or
     that leaves something unexplained, eigenvectors of the "sum" of all sources, the "features",
     "two-step" walks, each "single" layer, and a sum "reweighted" by the best fit so far. The
-    promising ones get a step or two of mean-field EM, and the best up to `max_iter` more.
-    Without `n_clusters` any number may be chosen, up to `max_clusters` if
-    that is given; 1 means that there is no cluster structure.
+    promising ones get a few steps of mean-field EM, and the best up to `max_iter` more. Without
+    `n_clusters` any number may be chosen, up to `max_clusters` if that is given; 1 means that there
+    is no cluster structure.
 
     `layer_weights` are the layers' shares of the gain. `confidence` is the probability of a node's
     cluster where the model fits, and else about the chance that it would stay there in a subsample.

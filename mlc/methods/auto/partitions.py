@@ -28,6 +28,12 @@ def sizes(labels: Array, k: int = 0) -> Array:
     return np.bincount(labels + 1, minlength=k + 1)[1:]
 
 
+def cluster_means(X: Array, labels: Array) -> Array:
+    """The mean row of X in each cluster; zeros for an empty one."""
+    counts = sizes(labels)
+    return ((one_hot(labels, len(counts)).T @ X).T / np.maximum(counts, 1)).T
+
+
 def naming_cost(labels: Array) -> float:
     """The nats that it takes to name each node's cluster; which has which number is not said."""
     counts = sizes(labels)

@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist, squareform
 from mlc.base.arrays import Array, reciprocal
 from mlc.methods.auto import constants
 from mlc.methods.auto.multilevel import merged_to
-from mlc.methods.auto.partitions import MANY, consecutive, one_hot, sizes
+from mlc.methods.auto.partitions import MANY, cluster_means, consecutive, sizes
 from mlc.methods.auto.selection import Candidate, Choice, choose, fits
 from mlc.methods.auto.sources import Sources
 from mlc.methods.auto.valleys import joined
@@ -142,8 +142,7 @@ class Pool:
         per_volume = reciprocal(E.sum(axis=1))
         closest = [squareform(E * per_volume * per_volume[:, None], checks=False).argmax()]
         if self.sources.features.views:
-            sums = one_hot(labels, k).T @ self.sources.features.coordinates
-            closest.append(pdist(sums / sizes(labels)[:, None]).argmin())
+            closest.append(pdist(cluster_means(self.sources.features.coordinates, labels)).argmin())
         return np.transpose(np.triu_indices(k, 1))[closest].tolist()
 
 

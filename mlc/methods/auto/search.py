@@ -76,16 +76,21 @@ class Search(Pool):
             self.refine(self.peak, self.steps)
         self.refine(best, self.steps if self.thorough else TRIAL_STEPS)
 
+    @property
+    def _spent(self) -> bool:
+        """Whether a candidate has evidence, and the effort for its rivals is used up."""
+        return self.proposed > self.effort and self.supported
+
     def _explained(self) -> bool:
         """Whether the effort is spent, and the model leaves nothing for a rival to explain."""
-        spent = self.proposed > self.effort and self.supported
-        return spent and fits(self.sources, self.peak, flat=True)
+        return self._spent and fits(self.sources, self.peak, flat=True)
 
     def _communities(self, name: str, W: Sparse) -> None:
         """The best cut through the levels of W; unless that is clear, again after some polish."""
         sources, known = self.sources, np.diff(W.indptr) > 0
         levels = sources.levels if W is sources.graph else multilevel.hierarchy(W, self.rng)
-        best_cut = partial(multilevel.best_cut, components=sources.components, phi=variance(W))
+        phi = sources.phi if W is sources.graph else variance(W)
+        best_cut = partial(multilevel.best_cut, components=sources.components, phi=phi)
         # The cut knows one rate between all clusters, which can be wrong for small tight ones.
         tight = sources.observed and 2 * levels[0].within.sum() > levels[0].volumes.sum()
         proposals = [np.where(known, levels[0].labels, -1)] if tight else []
@@ -102,7 +107,7 @@ class Search(Pool):
             proposals.append(np.where(known, cut + 1, -1))
         self.enter(name, cut, *proposals, *self._levels(W, levels))
         self.done = self._explained()
-        if self.thorough and not (self.done or self.k):
+        if not (self.done or self.k) and self.thorough:
             self.enter(name, np.where(known, levels[0].labels, -1))
 
     def _levels(self, W: Sparse, levels: list[multilevel.Level]) -> list[Array]:
@@ -155,14 +160,13 @@ class Search(Pool):
         """Eigenvectors of each idle band with edges enough for them to mean something."""
         sources = self.sources
         for s, W in enumerate(sources.layers if len(self.model.links) > 1 else []):
-            spent = self.supported and self.proposed > self.effort
-            if W.nnz > sources.n and self._idle(s) and not spent:
+            if W.nnz > sources.n and self._idle(s) and not self._spent:
                 self._spectral(f"layer {sources.names[s]!r} alone", partial(one_step, W))
 
     def _reweighted(self) -> None:
         """Fuse again, weighing each band by what an edge of it says under the best fit so far."""
         count, fitted = len(self.sources.layers), [c.fit for c in self.candidates if c.fit.k > 1]
-        wanted = (self.thorough and not self.done) or any(map(self._idle, range(count)))
+        wanted = (not self.done and self.thorough) or any(map(self._idle, range(count)))
         if count > 1 and fitted and wanted:
             fit = max(fitted, key=lambda fit: fit.evidence)
             odds = np.log(fit.rates.contrast) / (self.model.layers.phi * fit.dispersions)
