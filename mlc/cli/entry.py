@@ -3,6 +3,7 @@
 The numerical libraries load only once the flags are parsed and Ctrl-C is taken care of.
 """
 
+import atexit
 import gc
 import io
 import os
@@ -24,7 +25,9 @@ INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     """0 on success, 1 for bad input or a failed write, 2 for bad usage, 130 when interrupted."""
-    gc.set_threshold(100_000)  # else a sixth of a small run goes on searching the libraries
+    # Else a third of a small run goes on searching the libraries for garbage, most of it at exit.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
     try:
         _on_interruption(_leave_at_once)
         args = parse(argv)
