@@ -18,16 +18,12 @@ SETS = [
 ]  # fmt: skip
 
 
-def without_k(data, n_clusters, *, seed):
-    return mlc.cluster(data, seed=seed).labels
-
-
 def peer(name, data, n_clusters, *, seed):
     return np.asarray(METHODS[name](data, n_clusters, seed)())
 
 
 COLUMNS = {
-    "mlc, no K": without_k,
+    "mlc, no K": ("auto", {"n_clusters": None}),
     **{name: partial(peer, name) for name in ["NetworKit Louvain", "Infomap", "igraph Leiden"]},
     "mlc, told K": "auto",
     "scikit-learn, told K": partial(peer, "scikit-learn"),

@@ -38,4 +38,5 @@ def unequal(n, seed=0):
         j[within] = ends.searchsorted(rng.uniform(borders[own], borders[own + 1]))
         W = sp.csr_array((i != j, (i, j)), (n, n))
         layers.append(W + W.T)
-    return mlc.Multilayer(layers, labels=community).take(rng.permutation(n))
+    order = rng.permutation(n)  # `take` would keep the ids, which tell the communities' order
+    return mlc.Multilayer([W[order][:, order] for W in layers], labels=community[order])

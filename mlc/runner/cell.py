@@ -7,9 +7,11 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 from sklearn import exceptions
 from threadpoolctl import threadpool_limits
 
@@ -59,11 +61,14 @@ def run_cell(
             if "n_clusters" not in options:
                 options["n_clusters"] = len(classes) or cluster(data).n_clusters
             data = data.take(np.random.default_rng(0 if share else seed).permutation(data.n_nodes))
+            shown = without_classes(data)
+            if function in METHODS.values():  # `auto` sorts by id, which would undo the shuffle
+                shown.nodes = pd.RangeIndex(data.n_nodes)
             for category in (DataWarning, *DOUBTS):
                 warnings.simplefilter("always", category)
             start = time.process_time()
             with sharing(share) as saved:
-                result = function(without_classes(data), seed=seed, **options)
+                result = replace(function(shown, seed=seed, **options), nodes=data.nodes)
             seconds = time.process_time() - start + sum(saved)
             found = {"clusters": result.n_clusters, "seconds": seconds, **_remarks(caught)}
             if measure:  # as the cache would give it back

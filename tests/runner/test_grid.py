@@ -1,3 +1,4 @@
+import copy
 import os
 import time
 import warnings
@@ -99,6 +100,19 @@ def test_a_run_has_its_options_and_further_measures():
     runs = run_grid(SETS, [thirds, ("scml", {"preset": "paper"})], seeds=1, measure=sizes, n_jobs=1)
     assert runs["options"].tolist() == ["defaults", "preset=paper"]
     assert (runs["largest"][0], runs["classes"][0]) == (40, [0, 1, 2])
+
+
+def test_ids_that_are_sorted_by_class_do_not_undo_the_shuffle():
+    data = mlc.datasets.planted(300, 6, inside=[0.25] * 3)
+    renamed = copy.copy(data)
+    renamed.nodes = pd.Index(np.argsort(np.argsort(data.labels, kind="stable")))
+
+    def measure(shuffled, result):
+        return {"labels": result.labels, "same ids": result.nodes.equals(shuffled.nodes)}
+
+    runs = run_grid({"a": data, "b": renamed}, ["auto"], seeds=[0], measure=measure, n_jobs=1)
+    assert runs["labels"][0] == runs["labels"][1]
+    assert runs["same ids"].all()
 
 
 def test_a_method_sees_shuffled_nodes_and_no_labels():
