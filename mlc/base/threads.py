@@ -14,6 +14,7 @@ from mlc.base.progress import progress_bar
 
 BLOCK_ENTRIES = 500_000  # of a temporary array, which then stays in the cache
 BLOCK_ROWS = 64  # at least, or products are slow
+LANES, LANE_ENTRIES = 2, 1_000_000  # fewer are done before a thread has paid for itself
 
 _POOLS = ThreadpoolController()  # finding the libraries is slow, so it is done once
 
@@ -32,13 +33,29 @@ def one_thread(when: bool, api: str | None = None) -> AbstractContextManager[Any
     return _POOLS.limit(limits=1 if when else None, user_api=api)
 
 
-def in_threads(function: Callable[[Any], Any], items: Sequence[Any], name: str) -> list[Any]:
-    """`function` of each item, in order, under a progress bar.
+def in_threads(function: Callable[[Any], Any], items: Sequence[Any], name: str = "") -> list[Any]:
+    """`function` of each item, in order; under a progress bar, if the work has a `name`.
 
-    Each call has one thread of BLAS, so that no digit depends on how many run at once.
+    Calls that share the cores have one thread of BLAS each, so that no digit depends on how many
+    run at once.
     """
+    if len(items) == 1 and not name:
+        return [function(items[0])]
     with one_thread(True, "blas"), ThreadPoolExecutor(n_threads()) as pool:
-        return list(progress_bar(pool.map(function, items), name, total=len(items)))
+        results = pool.map(function, items)
+        return list(progress_bar(results, name, total=len(items)) if name else results)
+
+
+def lanes(count: int, entries: int) -> list[slice]:
+    """Equal runs of `count` items, for threads to share; one run, if they hold few `entries`.
+
+    The runs do not depend on the machine, so neither does what is computed from them.
+
+    >>> lanes(5, 100), lanes(5, 10**7)
+    ([slice(0, 5, None)], [slice(0, 2, None), slice(2, 5, None)])
+    """
+    parts = LANES if entries > LANE_ENTRIES else 1
+    return [slice(count * lane // parts, count * (lane + 1) // parts) for lane in range(parts)]
 
 
 def row_blocks(n: int, width: int) -> list[slice]:

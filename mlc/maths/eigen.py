@@ -1,6 +1,7 @@
 """The one eigensolver: the lowest eigenpairs of a symmetric matrix or operator."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -10,7 +11,7 @@ import scipy.sparse as sp
 from mlc.base.arrays import Array, Matrix, Sparse, reciprocal
 from mlc.base.errors import ConvergenceWarning, warn
 from mlc.base.progress import progress_bar
-from mlc.base.threads import one_thread, row_blocks
+from mlc.base.threads import in_threads, lanes, one_thread, row_blocks
 from mlc.maths.devices import eigh, library, to_host
 from mlc.maths.operators import Operator, matrix_function
 
@@ -140,21 +141,18 @@ def _lobpcg(
     W, m, error, H = _orthonormal(X.T, V[:0]), 0, np.inf, np.zeros((3 * b, 3 * b))
     for step in progress_bar(iter(range(steps + 1)), "eigenvectors"):  # their number is unknown
         old, m = m, m + len(W)
-        V[old:m] = W
+        _copy(W, V[old:m])
         del W  # at millions of nodes, every block counts
-        LV[old:m] = (L @ V[old:m].T).T
-        H[old:m, :m] = LV[old:m] @ V[:m].T  # the lower triangle of V L Vᵀ gains these rows
+        _copy((L @ V[old:m].T).T, LV[old:m])
+        H[old:m, :m] = _inner(LV[old:m], V[:m])  # the lower triangle of V L Vᵀ gains these rows
         ritz, Q = np.linalg.eigh(H[:m, :m])
         size, values = np.abs(ritz).max(), ritz[:b]
         # Keep the b lowest Ritz vectors, and the part of the old ones that they leave out.
         keep = scipy.linalg.block_diag(np.eye(len(values)), np.linalg.qr(Q[:b, b:].T)[0])
         C = (Q @ keep).T.astype(dtype)
         H[: len(C), : len(C)] = keep.T * ritz @ keep
-        for nodes in row_blocks(n, min(m, THIN * 3)):  # in place, a cache's worth at a time
-            V[: len(C), nodes], LV[: len(C), nodes] = C @ V[:m, nodes], C @ LV[:m, nodes]
-        m = len(C)
-        R = np.multiply(V[:b], values.astype(dtype)[:, None], out=LV[2 * b :])
-        R -= LV[:b]
+        in_threads(partial(_rotate, V, LV, C, values.astype(dtype)), lanes(n, X.size))
+        m, R = len(C), LV[2 * b :]
         residuals = np.sqrt(np.einsum("ij,ij->i", R[:k], R[:k]))
         # An eigenvalue in a crowd has no vector of its own to find: ask a tenth of the spread.
         gaps = np.maximum(values[-1] - values[:k], 0.1 * (values[-1] - values[0]))
@@ -171,15 +169,42 @@ def _lobpcg(
     return values, V[:b].T.copy(), error
 
 
+def _rotate(V: Array, LV: Array, C: Array, values: Array, lane: slice) -> None:
+    """Make CV the first rows of V and likewise in LV, whose last rows become the residuals."""
+    (kept, m), b = C.shape, len(values)
+    for nodes in row_blocks(lane.stop - lane.start, min(m, THIN * 3)):  # a cache's worth at a time
+        X, LX = V[:, lane][:, nodes], LV[:, lane][:, nodes]
+        X[:kept], LX[:kept] = C @ X[:m], C @ LX[:m]
+        LX[2 * b :] = X[:b] * values[:, None] - LX[:b]
+
+
+def _copy(A: Array, out: Array) -> None:
+    """Copy long rows."""
+    in_threads(lambda nodes: np.copyto(out[:, nodes], A[:, nodes]), lanes(A.shape[1], A.size))
+
+
+def _inner(A: Array, B: Array) -> Array:
+    """ABᵀ, of long rows."""
+    parts = lanes(A.shape[1], A.size)
+    return np.sum(in_threads(lambda nodes: A[:, nodes] @ B[:, nodes].T, parts), axis=0)
+
+
+def _mixed(C: Array, V: Array) -> Array:
+    """CV, of long rows."""
+    out, parts = np.empty((len(C), V.shape[1]), V.dtype), lanes(V.shape[1], V.size)
+    in_threads(lambda nodes: np.matmul(C, V[:, nodes], out=out[:, nodes]), parts)
+    return out
+
+
 def _orthonormal(W: Array, V: Array) -> Array:
     """Orthonormal rows that span the part of W's rows outside the orthonormal rows of V."""
     for _ in range(3):
         lengths = np.sqrt(np.maximum(np.einsum("ij,ij->i", W, W).astype(np.float64), 1e-60))
-        along = (W @ V.T) @ V
+        along = _mixed(_inner(W, V), V)
         W = np.subtract(W, along, out=along)
-        weights, Q = np.linalg.eigh(W @ W.T / np.outer(lengths, lengths))
+        weights, Q = np.linalg.eigh(_inner(W, W) / np.outer(lengths, lengths))
         keep = weights > 10 * np.finfo(W.dtype).eps * weights.max(initial=0)
-        W = (Q[:, keep].T / lengths / np.sqrt(weights[keep, None])).astype(W.dtype) @ W
+        W = _mixed((Q[:, keep].T / lengths / np.sqrt(weights[keep, None])).astype(W.dtype), W)
         if weights.min(initial=1) > 0.05:  # little was cancelled, so little rounding was magnified
             break
     return W

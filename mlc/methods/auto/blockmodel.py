@@ -103,17 +103,19 @@ class BlockModel:
         `voices` are updated. Where layers alone tell `MANY` clusters, a node may join only those of
         its neighbours.
         """
-        from mlc.methods.auto.loops import listen
+        from mlc.methods.auto.loops import listen, side_by_side
 
         n, k, labels = len(voices), fit.k, fit.labels.astype(np.int32)
         factors = (self.shares * (fit.gains > 0))[self.links] / fit.dispersions
-        layers = self.layers.pulls(fit.rates, factors, labels, voices)
+        *layers, expected = self.layers.pulls(fit.rates, factors, labels, voices)
         log_prior, probabilities = np.log(sizes(labels), dtype=np.float32), np.zeros(n)
         with_views = bool(fit.gains[~self.links].any())
         room = np.tile(np.arange(k + 1, dtype="i4"), (2, 1)), np.zeros((2, k), "f4")
         for nodes in row_blocks(n, k * with_views // LONG_BLOCKS):
-            field = np.broadcast_to(log_prior + self.field(fit, nodes), (len(labels[nodes]), k))
-            rules = nodes.start, field, with_views or k <= MANY, move
+            visits, edges = np.r_[nodes], np.ptp(self.layers.stack.node_starts[nodes])
+            field = np.broadcast_to(log_prior + self.field(fit, nodes), (len(visits), k))
+            read = *layers, nodes.start, field, with_views or k <= MANY, move
+            written = expected, labels, voices, probabilities, *room
             for _ in range(2 if move else 1):
-                listen(*layers, *rules, labels, voices, probabilities, *room)
+                side_by_side(listen, visits, edges, read, written)
         return np.where(self.present, labels, -1), probabilities

@@ -4,15 +4,18 @@ None of them allocates, which would triple the time to compile: callers pass the
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
 import numba
+import numpy as np
 
 from mlc.base.arrays import Array
+from mlc.base.threads import in_threads, lanes
 
 CERTAIN = 0.999  # a node so sure of its cluster is not visited again
+APART = 64  # entries around a thread's arrays; two cores that write to one cache line both crawl
 NO_CHANCE = 15  # nats behind the best cluster
 
 
@@ -31,6 +34,31 @@ def compiled(loop: Callable[..., Any]) -> Callable[..., Any]:
             return current(*arguments)
 
     return call
+
+
+def side_by_side(
+    loop: Callable[..., Any],
+    visits: Array,
+    edges: int,
+    read: Sequence[Any],
+    written: Sequence[Array],
+) -> None:
+    """Run `loop(visits, *read, *written)`, in threads if the visits pass many `edges`.
+
+    Each lane of them writes to copies of its own, and the changes are added up afterwards. So it
+    sees its own moves at once and the others' only next time, however many cores there are.
+    """
+    if len(parts := lanes(len(visits), edges)) == 1:
+        return loop(visits, *read, *written)
+
+    def changes(part: slice) -> list[Array]:
+        copies = [np.pad(x.ravel(), APART)[APART:-APART].reshape(x.shape) for x in written]
+        loop(visits[part], *read, *copies)
+        return [np.subtract(copy, x, out=copy) for copy, x in zip(copies, written, strict=True)]
+
+    for lane in in_threads(changes, parts):
+        for x, change in zip(written, lane, strict=True):
+            x += change
 
 
 @compiled
@@ -82,35 +110,36 @@ def sweep(
 
 @compiled
 def contract(
+    firsts: Array,
+    members: Array,
     starts: Array,
     neighbours: Array,
     weights: Array,
     labels: Array,
-    order: Array,
     links: Array,
     sums: Array,
     others: Array,
     ends: Array,
 ) -> None:
-    """Fill the CSR arrays `sums`, `others` and `ends` with the weights between clusters.
+    """Fill the CSR arrays `sums`, `others` and `ends` with the weights from some clusters to all.
 
-    `order` holds the nodes that have a cluster, sorted by it. `links` (zeros) is room to work in.
+    Row r sums over `members[firsts[r]:firsts[r + 1]]`. `links` (zeros) is room to work in.
     """
-    first = count = 0
-    for place in range(len(order)):
-        i, links[-1] = order[place], 1  # so that the label −1 is never listed
-        for edge in range(starts[i], starts[i + 1]):
-            cluster = others[count] = labels[neighbours[edge]]
-            count += links[cluster] == 0
-            links[cluster] += weights[edge]
-        if place + 1 == len(order) or labels[order[place + 1]] != labels[i]:
-            for entry in range(first, count):
-                sums[entry], links[others[entry]] = links[others[entry]], 0
-            first = ends[labels[i] + 1] = count
+    for row in range(len(firsts) - 1):
+        count, links[-1] = ends[row], 1  # so that the label −1 is never listed
+        for i in members[firsts[row] : firsts[row + 1]]:
+            for edge in range(starts[i], starts[i + 1]):
+                cluster = others[count] = labels[neighbours[edge]]
+                count += links[cluster] == 0
+                links[cluster] += weights[edge]
+        for entry in range(ends[row], count):
+            sums[entry], links[others[entry]] = links[others[entry]], 0
+        ends[row + 1] = count
 
 
 @compiled
 def tally(
+    rows: Array,
     starts: Array,
     neighbours: Array,
     nodes: Array,
@@ -120,13 +149,13 @@ def tally(
     sums: Array,
     blocks: Array,
 ) -> None:
-    """Sum over the rows of a stack of layers, by the row's layer and its node's cluster.
+    """Sum over some rows of a stack of layers, by the row's layer and its node's cluster.
 
     `sums` gets the edges within the cluster, all edges, the squared degree, 1, and Σ (edges to a
     cluster)² / degree. Unless it has no columns, `blocks` gets the edges to each cluster. The
     last label stands for no cluster. `links` (zeros) is room to work in.
     """
-    for row in range(len(nodes)):
+    for row in rows:
         own, layer = labels[nodes[row]], layers[row]
         degree, squares = starts[row + 1] - starts[row], 0
         for edge in range(starts[row], starts[row + 1]):
@@ -157,26 +186,27 @@ def _spread(out: Array, line: int, table: Array, layer: int, cluster: int, weigh
 
 @compiled
 def listen(
+    nodes: Array,
     first_rows: Array,
     starts: Array,
     neighbours: Array,
     layers: Array,
     per_edge: Array,
     excess: Array,
-    expected: Array,
     first: int,
     field: Array,
     anywhere: bool,
     move: bool,
+    expected: Array,
     labels: Array,
     voices: Array,
     probabilities: Array,
     options: Array,
     room: Array,
 ) -> None:
-    """Weigh the clusters for each node in turn, from `first` on, and `move` it to the likeliest.
+    """Weigh the clusters for each of the nodes in turn, and `move` it to the likeliest.
 
-    A node starts from its row of `field`. An edge to j adds voices[j] × per_edge[layer, labels[j]].
+    Node i starts from field[i − first]. An edge to j adds voices[j] × per_edge[layer, labels[j]].
     It pays its degree × expected[layer], the sum of degree × voice × excess[layer, label] over the
     other nodes. It may join a cluster `anywhere`, or only those of its neighbours. Its voice is the
     lead of its probability over the next. `options` and `room` are to work in; each has two rows,
@@ -184,7 +214,7 @@ def listen(
     """
     links, score, marks = room[0], room[1], options[1]
     marks[:] = -1
-    for i in range(first, first + len(field)):
+    for i in nodes:
         if probabilities[i] > CERTAIN:
             continue
         rows, own, count = range(first_rows[i], first_rows[i + 1]), labels[i], len(score)

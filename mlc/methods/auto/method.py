@@ -9,6 +9,7 @@ import numpy as np
 from mlc.base.arrays import Array, Sparse, reciprocal
 from mlc.base.errors import InputError, check_choice, check_count, warn
 from mlc.base.ranges import Whole
+from mlc.base.threads import one_thread
 from mlc.contract import method
 from mlc.methods.auto.finishing import finish
 from mlc.methods.auto.partitions import MANY, one_hot
@@ -73,8 +74,9 @@ def auto(
         data = data.take(order)
     sources = Sources(data, n_clusters, seed)
     search, features = Search(sources, n_clusters, max_clusters, max_iter), sources.features
-    search.run(candidates)
-    outcome = finish(search)
+    with one_thread(True, "blas"):  # its idle threads would spin against those of the loops
+        search.run(candidates)
+        outcome = finish(search)
     if n_clusters and sources.n_components > n_clusters > 1 and not features.views:
         warn(
             f"The graph has {sources.n_components} components for {n_clusters} clusters, so some "

@@ -6,6 +6,7 @@ import scipy.sparse as sp
 from scipy.special import entr, gammaln
 
 from mlc.base.arrays import Array, Sparse
+from mlc.base.threads import in_threads, lanes
 
 #: Above this many clusters, a node is compared only with those of its neighbours.
 MANY = 32
@@ -53,12 +54,19 @@ def contracted(W: Sparse, labels: Array) -> Sparse:
     """ZᵀWZ: the graph with one node a cluster, whose loops hold the weight within."""
     from mlc.methods.auto.loops import contract
 
-    k = labels.max() + 1
+    k, graph = labels.max() + 1, (*unsigned(W), labels.astype(np.int32))
     small = labels.astype(np.min_scalar_type(-k - 1))  # which is quicker to sort
-    order = np.argsort(small, kind="stable")[np.count_nonzero(labels < 0) :]
-    out = np.zeros(W.nnz + 1, "f4"), np.empty(W.nnz + 1, "i4"), np.zeros(k + 1, W.indptr.dtype)
-    contract(*unsigned(W), labels.astype(np.int32), order, np.zeros(k + 1), *out)
-    return sp.csr_array(out, (k, k))
+    members, firsts = np.argsort(small, kind="stable"), np.bincount(labels + 1).cumsum()
+
+    def rows(part: slice) -> Sparse:
+        borders = firsts[part.start : part.stop + 1]
+        ends = np.zeros(len(borders), W.indptr.dtype)
+        out = np.empty(W.nnz + 1, "f4"), np.empty(W.nnz + 1, "i4"), ends
+        contract(borders, members, *graph, np.zeros(k + 1), *out)
+        return sp.csr_array(out, (len(borders) - 1, k))
+
+    parts = in_threads(rows, lanes(k, W.nnz))
+    return sp.vstack(parts) if len(parts) > 1 else parts[0]
 
 
 def unsigned(W: Sparse) -> tuple[Array, Array, Array]:
