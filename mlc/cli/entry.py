@@ -3,7 +3,6 @@
 The numerical libraries load only once the flags are parsed and Ctrl-C is taken care of.
 """
 
-import atexit
 import gc
 import io
 import os
@@ -25,9 +24,7 @@ INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     """0 on success, 1 for bad input or a failed write, 2 for bad usage, 130 when interrupted."""
-    # Else a third of a small run goes on searching the libraries for garbage, most of it at exit.
-    gc.set_threshold(1_000_000)
-    atexit.register(gc.freeze)
+    gc.set_threshold(100_000)  # else a sixth of a small run goes on searching the libraries
     try:
         _on_interruption(_leave_at_once)
         args = parse(argv)
