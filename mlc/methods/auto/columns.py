@@ -38,6 +38,7 @@ class View:
             X, present = np.zeros(X.shape), ~present
         self.present, self.seed, self.width = present, seed, X.shape[1]
         self.reshaped = False  # whether distances differ much from those in the z-scored table
+        self.coarse = False  # whether a column has so few values that neighbours all share one
         self.terms: list[Draws | Measurements] = []
         self.steps: list[Step] = []
         known = X if present.all() else X[present]
@@ -73,6 +74,7 @@ class View:
         ordered = np.sort(X[self.present].T)
         values = 1 + np.count_nonzero(ordered[:, 1:] != ordered[:, :-1], axis=1)
         measured, n = values > 2, ordered.shape[1]
+        self.coarse = bool(np.any((values > 1) & (values <= constants.NEIGHBOURS)))
         self.scaling = "measurements, z-scored after clipping wild values and undoing skew by asinh"
         if not measured.any():
             self.scaling = "yes/no answers, z-scored"

@@ -12,8 +12,12 @@ TOLERANCE = 0.2
 HALF_SUPPORT = 8.0
 #: A partition costs or leaks far less than another below this share of the other's.
 FAR_LESS = 0.7
+#: With K, no partition is chosen that leaks so many times what another does.
+LEAKY = 3.0
 #: Scores within this share nearly tie. Twice as far below the best, the odds to win are 1/e.
 NEAR_TIE = 0.05
+#: Scores within this share over √N are tied: the spread of N nodes' shares is at most ½.
+SCORE_ERROR = 0.5
 #: A gain below this share of what it could be is as good as none.
 NEGLIGIBLE = 0.1
 #: A node's rank in confidence is divided by 1 + this × its remoteness, which is 1 on average.

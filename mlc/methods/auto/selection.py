@@ -9,8 +9,10 @@ from scipy.special import chdtri, ndtr
 from mlc.base.arrays import Array, Sparse, reciprocal
 from mlc.methods.auto import constants
 from mlc.methods.auto.blockmodel import Fit
-from mlc.methods.auto.partitions import contracted, rows_of
+from mlc.methods.auto.partitions import contracted, rows_of, sizes
 from mlc.methods.auto.sources import Sources
+
+ROUNDING = 1e-5  # of a share of the weight, in single precision
 
 
 class Candidate(NamedTuple):
@@ -33,15 +35,17 @@ class Candidate(NamedTuple):
 
         A model that misfits overstates each gain by an unknown factor, so gain less cost means
         little. Their ratio still ranks partitions, and is bounded so that no one source can decide
-        alone. Modularity adds the demand that clusters be set apart. A view's neighbours always
-        gain from further cuts, so they count only if K is given; then they speak for curves.
+        alone. Modularity adds the demand that clusters be set apart. A view's neighbours gain from
+        any cut, so they do not count. Nearly empty clusters are cheap, and would be a way around a
+        given K. So the cost is then taken halfway, on a log scale, to that of equal clusters.
         """
         model, blocks = sources.model, contracted(sources.graph, fit.labels)
         shares = np.bincount(blocks.indices, blocks.data) / sources.volume
         chance = shares @ shares
         Q = float(blocks.diagonal().sum(dtype=float) / sources.volume - chance) * (fit.k > 1)
-        gains = (fit.gains * (model.independent | model.links & k_given)) @ model.owners
-        support = gains / (gains + constants.HALF_SUPPORT * max(fit.cost, 1))
+        gains = (fit.gains * model.independent) @ model.owners
+        cost = np.sqrt(fit.cost * len(fit.labels) * np.log(fit.k)) if k_given else fit.cost
+        support = gains / (gains + constants.HALF_SUPPORT * max(cost, 1))
         return cls(name, fit, blocks, Q, Q / max(1 - chance, 1e-9), Q * np.sqrt(support.sum()))
 
 
@@ -107,13 +111,28 @@ def _outdone(candidates: Sequence[Candidate]) -> Array:
     return (as_good & (slack * leak <= leak.T) & (cheaper | tighter)).any(axis=0)
 
 
+def _leaky(sources: Sources, candidates: Sequence[Candidate]) -> Array:
+    """Those that leak several times more than one with all but unlinked clusters, none tiny.
+
+    Evidence and modularity would both halve a long curve sooner than part it from a short one. But
+    a column of few values parts the neighbours too, and then leaks say nothing.
+    """
+    leak = np.array([max(1 - c.assortativity, ROUNDING) for c in candidates])
+    counts, features = [sizes(c.fit.labels) for c in candidates], sources.features
+    sizeable = [count.min() > constants.NEGLIGIBLE * count.mean() for count in counts]
+    coarse = any(features.views[name].coarse for name in features.clustered)
+    apart = sizeable & (leak < constants.NEGLIGIBLE) & (not coarse)
+    return leak > constants.LEAKY * leak.min(where=apart, initial=np.inf)
+
+
 def choose(sources: Sources, candidates: Sequence[Candidate], k_given: bool) -> Choice:
     """The candidate with the most evidence, if the model fits it.
 
     Real data never fits, and then every further split adds evidence. The choice is then by score,
     among the supported partitions that are no finer than that one; one that was not refined must
-    win by more than a near tie. Either way, clusters that link to others, like the two sides of a
-    two-mode graph, are chosen only if no communities are supported.
+    win by more than a near tie. Among scores too close for so few nodes to tell apart, the evidence
+    decides after all. Either way, clusters that link to others, like the two sides of a two-mode
+    graph, are chosen only if no communities are supported. With K, the `_leaky` are never chosen.
     """
     evidence, cost, k, Q, scores, refined = np.array(
         [
@@ -121,17 +140,21 @@ def choose(sources: Sources, candidates: Sequence[Candidate], k_given: bool) -> 
             for c in candidates
         ]
     ).T
+    leaky = _leaky(sources, candidates) if k_given else np.zeros(len(k), bool)
+    evidence[leaky] = -np.inf
     if (communities := (evidence > 0) & (Q > 0)).any():
         evidence[(evidence > 0) & ~communities] = -np.inf
     peak = candidates[int(evidence.argmax())]
     scores *= np.where(refined, 1, 1 - constants.NEAR_TIE)
-    allowed = (k_given | communities & (k <= peak.fit.k)) & ~_outdone(candidates)
+    allowed = (k_given | communities & (k <= peak.fit.k)) & ~_outdone(candidates) & ~leaky
     eligible = np.where(allowed, scores, -np.inf)
     if min(peak.modularity, eligible.max()) > 0 and not _settles(sources, peak, k_given):
         gap = 2 * constants.NEAR_TIE
         rivals = allowed | (evidence > peak.fit.evidence - gap * cost)
         odds = (scores / eligible.max()).clip(0, 1) ** (1 / gap) * rivals
-        return Choice(candidates[int(eligible.argmax())], "modularity", eligible, odds)
+        tied = eligible >= eligible.max() * (1 - constants.SCORE_ERROR / np.sqrt(sources.n))
+        best = candidates[int(np.where(tied, evidence, -np.inf).argmax())]
+        return Choice(best, "modularity", eligible, odds)
     # Under each one's own dispersion, a split would gain merely by lowering that.
     links, independent = sources.model.links, sources.model.independent
     for place in np.flatnonzero((evidence > 0) & (k <= peak.fit.k)).tolist():

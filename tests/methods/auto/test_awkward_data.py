@@ -3,12 +3,13 @@
 import os
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
-from sklearn.datasets import load_breast_cancer, make_circles
+from sklearn.datasets import load_breast_cancer, make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.pairwise import cosine_similarity
 
@@ -61,6 +62,20 @@ def test_two_rings_are_not_doubted():
     result = mlc.cluster(table(X), 2)
     assert adjusted_rand_score(y, result.labels) == 1
     assert "no cluster structure" not in result.details["summary"]
+
+
+@pytest.mark.parametrize("curves", [make_moons, partial(make_circles, factor=0.4)])
+def test_a_long_curve_is_parted_from_a_short_one_and_not_halved(curves):
+    X, y = curves((1200, 200), noise=0.04, random_state=0)
+    assert ari(y, table(X), 2) == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_idle_answers_do_not_outvote_the_measurements(seed):
+    rng, y = np.random.default_rng(seed), np.arange(900) % 3
+    measured = 5 * np.eye(3)[y] + rng.normal(size=(900, 3))
+    X = np.c_[measured, rng.integers(2, size=(900, 2)), rng.integers(3, size=900)]
+    assert ari(y, table(X), 3) > 0.98
 
 
 @pytest.mark.parametrize("depth", [0.3, 3, 300])
