@@ -81,10 +81,9 @@ class BlockModel:
             labels = self._visit(fit, voices, move=True)[0]
             while keep_all and (lost := sizes(labels, fit.k) == 0).any():
                 labels = np.where(np.append(lost, False)[fit.labels], fit.labels, labels)
-            left = fit.labels[labels != fit.labels]
-            deserted = (2 * sizes(left, fit.k) > sizes(fit.labels)).any()
-            fit = self.evaluate(consecutive(labels)) if len(left) else fit
-            if len(left) <= SETTLED * len(labels) and not deserted:
+            moved = np.mean(labels != fit.labels)
+            fit = self.evaluate(consecutive(labels)) if moved else fit
+            if moved <= SETTLED:
                 break
         return fit
 

@@ -11,9 +11,11 @@ from mlc.methods.auto.multilevel import level_at
 from mlc.methods.auto.partitions import sizes
 from mlc.methods.auto.propagation import Beliefs, has_short_loops, propagate
 from mlc.methods.auto.search import Search
-from mlc.methods.auto.selection import Choice, fits
+from mlc.methods.auto.selection import Candidate, Choice, fits
+from mlc.methods.auto.valleys import joined
 from mlc.methods.auto.view_models import Measurements
 
+UNLINKED = 1 - constants.NEGLIGIBLE  # the assortativity of clusters that all but nothing links
 SURE = 0.95  # the mean confidence above which a node's echo is not worth removing
 
 
@@ -35,9 +37,8 @@ def finish(search: Search) -> Outcome:
     if not sources.observed:
         choice = choice if search.k else _across_valleys(search, choice)
         # Curves have no evidence as clouds, but the valleys between them show all the same.
-        supported = supported or (
-            search.joined(level_at(sources.levels, 1).labels).max() + 1 == choice.best.fit.k
-        )
+        pieces = level_at(sources.levels, 1).labels
+        supported = supported or _joined(search, pieces).fit.k == choice.best.fit.k
     elif not supported and search.k != 1:
         choice, beliefs, supported = _faint(search, choice)
     fit, treelike = choice.best.fit, not has_short_loops(sources.graph)
@@ -56,30 +57,46 @@ def finish(search: Search) -> Outcome:
 
 
 def _across_valleys(search: Search, choice: Choice) -> Choice:
-    """If the choice cuts through a cloud or a curve, one of a new candidate that does not.
+    """If the choice cuts through a cloud or a curve, one of a candidate that does not.
 
-    Modularity may then also have missed small groups, which the peak of the evidence has. Curves
-    may have no evidence at all; they must then be all but unlinked.
+    Curves may have no evidence at all; they must then be all but unlinked. Groups that overlap
+    leave no valley, yet they are no single bell either. Any finer cut of them would gain too, so
+    it takes the best of those that leak about the least.
     """
-    X, best = search.sources.features.coordinates, choice.best
-    if not search.supported:
-        best = max(search.candidates, key=lambda c: c.modularity)
-    if (labels := search.joined(best.fit.labels)).max() + 1 == best.fit.k:
-        return choice
-    if not labels.max():  # groups that overlap leave no valley, yet they are no single bell either
-        gain = Measurements(X, np.ones(len(X), bool)).evaluate(best.fit.labels, best.fit.k)[0]
-        if gain > best.fit.cost:
-            return choice
-    name = "clusters joined where no valley parts them"
-    best, fine = search.look(name, labels), search.look(name, search.joined(search.peak.fit.labels))
-    if fine.fit.evidence > best.fit.evidence and fine.assortativity >= best.assortativity:
-        best = fine
-    if not search.supported and best.assortativity < 1 - constants.NEGLIGIBLE:
+    cut = choice.best if search.supported else max(search.candidates, key=lambda c: c.modularity)
+    best = _joined(search, cut.fit.labels)
+    if best.fit.k == 1 < cut.fit.k and _pays_in_one_table(search, cut):
+        paying = [
+            c for c in search.candidates if c.fit.evidence > -constants.NEGLIGIBLE * c.fit.cost
+        ]
+        most_leak = (1 - max(c.assortativity for c in paying)) / constants.FAR_LESS
+        apart = [c for c in paying if 1 - c.assortativity <= most_leak + 1e-9]
+        return choice._replace(best=max(apart, key=lambda c: c.score))
+    if best.fit.k == cut.fit.k or not (search.supported or best.assortativity >= UNLINKED):
         return choice
     search.candidates.append(best)
     finer = np.array([c.fit.k > best.fit.k for c in search.candidates])
     scores = np.where(finer, -np.inf, np.append(choice.scores, choice.scores.max()))
     return Choice(best, "valleys", scores, np.append(choice.odds, 1) * ~finer)
+
+
+def _joined(search: Search, labels: Array) -> Candidate:
+    """Those clusters, joined where no valley parts them.
+
+    A cut through one cloud gains in each view of it, and in many dimensions it makes a slight
+    valley of its own. So linked clusters must also pay with those views side by side.
+    """
+    name, features = "clusters joined where no valley parts them", search.sources.features
+    whole = search.look(name, joined(search.sources.graph, features.coordinates, labels))
+    doubted = len(features.clustered) > 1 and whole.assortativity < UNLINKED
+    if doubted and not _pays_in_one_table(search, whole):
+        return search.look(name, np.zeros_like(labels))
+    return whole
+
+
+def _pays_in_one_table(search: Search, candidate: Candidate) -> bool:
+    X, fit = search.sources.features.coordinates, candidate.fit
+    return Measurements(X, np.ones(len(X), bool)).evaluate(fit.labels, fit.k)[0] > fit.cost
 
 
 def _faint(search: Search, choice: Choice) -> tuple[Choice, Beliefs | None, bool]:
@@ -90,7 +107,9 @@ def _faint(search: Search, choice: Choice) -> tuple[Choice, Beliefs | None, bool
     clear it the best is chosen. With K there is an answer even if the edges say nothing: the best
     for the views or, without views, the best communities.
     """
-    significant = 2 * constants.BY_CHANCE**2  # a gain g varies by √(2g) between samples
+    # A gain g varies by √(2g) between samples. And where the model is a little off, long loops
+    # bring each pair back to its own messages, which gains up to about √N / 5 on noise.
+    significant = max(2 * constants.BY_CHANCE**2, np.sqrt(search.sources.n) / constants.BY_CHANCE)
     contenders = [(c, significant * max(c.fit.k - 1, 1)) for c in search.faint]
     if search.k is not None:
         ranked = sorted((c for c in search.candidates if c.refined), key=lambda c: c.modularity)

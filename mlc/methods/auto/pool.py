@@ -3,15 +3,14 @@
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.spatial.distance import pdist, squareform
+import pandas as pd
 
 from mlc.base.arrays import Array, reciprocal
 from mlc.methods.auto import constants
 from mlc.methods.auto.multilevel import merged_to
-from mlc.methods.auto.partitions import MANY, cluster_means, consecutive, sizes
+from mlc.methods.auto.partitions import MANY, consecutive, sizes
 from mlc.methods.auto.selection import Candidate, Choice, choose, fits
 from mlc.methods.auto.sources import Sources
-from mlc.methods.auto.valleys import joined
 
 TRIAL_STEPS = 4  # of refinement in a thorough search; half with K, when far more are refined
 DENSE = 1 / 3  # the share of the pairs linked, above which local moving skips most values of K
@@ -99,16 +98,11 @@ class Pool:
             versions = [labels]
             if labels.max() >= self.most:
                 versions = [merged_to(self.sources.graph, labels, self.most, p) for p in (1, 1 / 2)]
-                versions += [] if self.sources.observed else [self.joined(labels, self.most)]
             for version in versions:
-                key = _fingerprint(version)
+                key = pd.factorize(np.append(-1, version))[0].tobytes()  # the same, if renumbered
                 if (self.k or 1) <= version.max() + 1 <= self.most and key not in self._seen:
                     self._seen.add(key)
                     yield version
-
-    def joined(self, labels: Array, k: int | None = None) -> Array:
-        """Those clusters, joined where the features have no valley, or the least, between them."""
-        return joined(self.sources.graph, self.sources.features.coordinates, labels, k)
 
     def look(self, name: str, labels: Array) -> Candidate:
         """A partition as it is, with the model fitted to it."""
@@ -128,26 +122,13 @@ class Pool:
         """Merge clusters of the best candidate, two or many at once; whether the choice follows."""
         best, criterion, *_ = self.choice()
         labels, k, merged = best.fit.labels, best.fit.k, []
-        if 2 < k <= MANY:
-            merged += [np.where(labels == b, a, labels) for a, b in self._closest_pairs(best)]
+        if 2 < k <= MANY:  # the two that are most linked, for their volumes
+            E = best.blocks.toarray()
+            per_volume = reciprocal(E.sum(axis=1))
+            a, b = divmod(np.triu(E * per_volume * per_volume[:, None], 1).argmax(), k)
+            merged.append(np.where(labels == b, a, labels))
         if criterion == "modularity" and k > 3:
             groups = merged_to(best.blocks, np.arange(k), 2 * k // 3)
             merged.append(np.append(groups, -1)[labels])
         self.enter("clusters merged", *merged)
         return self.choice().best.fit.k < k
-
-    def _closest_pairs(self, candidate: Candidate) -> Iterable[tuple[int, int]]:
-        """The two clusters that are most linked, and the two nearest in the features."""
-        E, (labels, k) = candidate.blocks.toarray(), (candidate.fit.labels, candidate.fit.k)
-        per_volume = reciprocal(E.sum(axis=1))
-        closest = [squareform(E * per_volume * per_volume[:, None], checks=False).argmax()]
-        if self.sources.features.views:
-            closest.append(pdist(cluster_means(self.sources.features.coordinates, labels)).argmin())
-        return np.transpose(np.triu_indices(k, 1))[closest].tolist()
-
-
-def _fingerprint(labels: Array) -> bytes:
-    """The same for all numberings of one partition: each node's first fellow member."""
-    first = np.empty(labels.max() + 2, np.int32)
-    first[labels[::-1]] = np.arange(len(labels))[::-1]
-    return np.where(labels < 0, -1, first[labels]).tobytes()

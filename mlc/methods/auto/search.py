@@ -12,7 +12,7 @@ from mlc.methods.auto.embeddings import Embedding, one_step, rounded, two_step
 from mlc.methods.auto.features import evidence_in
 from mlc.methods.auto.kmeans import nested_partitions
 from mlc.methods.auto.layer_model import variance
-from mlc.methods.auto.partitions import MANY
+from mlc.methods.auto.partitions import MANY, consecutive
 from mlc.methods.auto.pool import TRIAL_STEPS, Pool
 from mlc.methods.auto.selection import Candidate, fits
 from mlc.methods.auto.sources import Sources
@@ -23,6 +23,7 @@ FEW = 3  # proposals; with less effort than that, the first proposal is judged a
 ROUNDING_WORK = 3e7  # N K², above which many clusters are left to local moving
 RESOLUTIONS = (2, 1, 1 / 2)  # of the levels that are proposed
 WIDTH = 14  # eigenvectors to start with when K is not known; most data has fewer large clusters
+UNSETTLED = 2  # of the last eigenvalues, which a rough solver overstates
 GUESSES = 3  # values of K taken from a spectrum
 SOLVER_STEPS = 15, 60  # of the eigensolver: for a rough proposal, and at most for faint clusters
 
@@ -68,6 +69,8 @@ class Search(Pool):
                 steps[family]()
         if self.k in (None, 1) and not self.done:
             self.enter("one cluster", np.zeros(self.sources.n, int))
+            if fits(self.sources, self.peak):  # or merges would win by their further steps alone
+                self.refine(self.peak, self.steps)
             while self.coarsen():
                 continue
         elif not self.candidates:
@@ -91,14 +94,12 @@ class Search(Pool):
         levels = sources.levels if W is sources.graph else multilevel.hierarchy(W, self.rng)
         phi = sources.phi if W is sources.graph else variance(W)
         best_cut = partial(multilevel.best_cut, components=sources.components, phi=phi)
-        # The cut knows one rate between all clusters, which can be wrong for small tight ones.
-        tight = sources.observed and 2 * levels[0].within.sum() > levels[0].volumes.sum()
-        proposals = [np.where(known, levels[0].labels, -1)] if tight else []
         if self.effort < FEW or self.k:
-            self.enter(name, best_cut(levels), *proposals)
+            self.enter(name, best_cut(levels))
             if self._explained() and self.peak.fit.evidence > self.peak.fit.cost:
                 self.done = True
                 return
+        proposals = []
         if sources.observed:  # in a graph of neighbours, the first round finds all there is
             labels, levels = multilevel.polished(W, levels, self.rng)
             proposals.append(np.where(known, labels, -1))
@@ -122,8 +123,11 @@ class Search(Pool):
             for level in levels
             if level.resolution >= 1 and np.count_nonzero(level.sizes > 1) >= self.k
         ]
-        labels = enough[-1] if enough else np.arange(W.shape[0])
-        return [np.where(known | (known.sum() < self.k), labels, -1)]
+        if not enough:
+            return [np.where(known | (known.sum() < self.k), np.arange(W.shape[0]), -1)]
+        # Merging is only as good as the groups that it starts from, so those are refined first.
+        groups = self.model.evaluate(consecutive(np.where(known, enough[-1], -1)))
+        return [self.model.refine(groups, min(TRIAL_STEPS // 2, self.steps)).labels]
 
     def _sum(self) -> None:
         """Eigenvectors of the fused graph, in a thorough search."""
@@ -178,16 +182,19 @@ class Search(Pool):
     def _spectral(self, name: str, embed: Callable[[int, int, int], Embedding]) -> None:
         """Round eigenvectors to k clusters, or to as many as their eigenvalues suggest."""
         steps = int(np.clip(0 if self.supported else self.effort, *SOLVER_STEPS))
-        width, saturated = self.k or WIDTH, False
+        width = self.k or WIDTH
         while self.affordable:
             Y = embed(min(width, self.most + 1, self.sources.n), steps, self.seed)
             counts = [self.k] if self.k else Y.counts()[: int(np.clip(self.effort, 1, GUESSES))]
             first, *others = [rounded(Y.rows[:, :k], min(k, self.most), self.seed) for k in counts]
-            found, saturated = self.enter(name, first), Y.clear == len(Y.values) and not self.k
+            found = self.enter(name, first)
             if self.k or not self.faint or 1 < Y.clear < len(Y.values):
                 self.faint += found
             self.enter(name, *others)
-            if self.supported or not saturated or width > min(self.most, MANY):
+            # If about all stand clear of the noise, there may be more clusters than eigenvectors.
+            saturated = not self.k and Y.clear >= width - UNSETTLED
+            self.done = not saturated and self._explained()
+            misfit = self.supported and not fits(self.sources, self.peak, flat=True)
+            if not saturated or misfit or width > min(self.most, MANY):
                 break
             width *= 3
-        self.done = not saturated and self._explained()

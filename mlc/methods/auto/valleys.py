@@ -12,8 +12,8 @@ from mlc.methods.auto.view_models import Measurements, shrunk
 BINS, WINDOW = 12, 4  # from one cluster's mean to the other's; and in the window that slides there
 
 
-def joined(W: Sparse, X: Array, labels: Array, k: int | None = None) -> Array:
-    """Join clusters that touch in W with no valley in X between them; or, shallowest first, to k.
+def joined(W: Sparse, X: Array, labels: Array) -> Array:
+    """Join clusters that touch in W with no valley in X between them.
 
     >>> X, chain = np.arange(80.0)[:, None], np.eye(40, k=1) + np.eye(40, k=-1)
     >>> int(joined(sp.csr_array(np.kron(np.eye(2), chain)), X, np.arange(80) // 20).max()) + 1
@@ -22,16 +22,13 @@ def joined(W: Sparse, X: Array, labels: Array, k: int | None = None) -> Array:
     count = labels.max() + 1
     a, b = sp.triu(contracted(W, labels), 1).nonzero()
     banks, floors = valleys(X, labels, a, b)
-    touch = np.ones(len(a), bool)
-    if k is None:  # a valley is deep for sure, or else too few points lie in it to say
-        touch = (_drop(constants.DIP * banks, floors) < constants.BY_CHANCE) & (floors > 1)
+    deep = _drop(constants.DIP * banks, floors) >= constants.BY_CHANCE
+    touch = ~deep & ((floors > 0) | (banks < constants.RARE_GROUP))  # nor empty beside a group
     depths = 1 + _drop(banks, floors)[touch]
     tree = minimum_spanning_tree(sp.csr_array((depths, (a[touch], b[touch])), (count,) * 2)).tocoo()
-    if k is None:  # many slight valleys in one group are no chance either
-        group = connected_components(tree, directed=False)[1][tree.row]
-        kept = np.bincount(group, tree.data - 1 - constants.SLIGHT_VALLEY)[group] < 0
-    else:
-        kept = tree.data.argsort(kind="stable")[: count - k]
+    # Many slight valleys in one group are no chance either.
+    group = connected_components(tree, directed=False)[1][tree.row]
+    kept = np.bincount(group, tree.data - 1 - constants.SLIGHT_VALLEY)[group] < 0
     links = sp.csr_array((tree.data[kept], (tree.row[kept], tree.col[kept])), tree.shape)
     return np.append(connected_components(links, directed=False)[1], -1)[labels]
 

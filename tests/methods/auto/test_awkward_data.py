@@ -50,6 +50,19 @@ def test_one_correlated_cloud_in_two_views_is_one_cluster(seed):
     assert mlc.cluster(Multilayer.from_views([X[:, :2], X[:, 2:]])).n_clusters == 1
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_a_flat_cloud_in_two_wide_views_is_one_cluster(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(500, 2)) @ rng.normal(size=(2, 30)) + 0.3 * rng.normal(size=(500, 30))
+    assert mlc.cluster(Multilayer.from_views([X[:, :15], X[:, 15:]])).n_clusters == 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rings_of_few_points_are_not_cut_at_chance_gaps(seed):
+    X, y = make_circles(200, noise=0.04, factor=0.4, random_state=seed)
+    assert ari(y, table(X)) == 1
+
+
 def test_long_groups_side_by_side_have_a_valley_and_their_halves_have_none():
     rng, y = np.random.default_rng(0), np.arange(1200) % 2
     along, across = rng.uniform(0, 10, 1200), 3 * y + rng.normal(0, 0.35, 1200)
@@ -133,6 +146,12 @@ def test_a_dense_matrix_of_cosines_is_not_cut_to_pieces():
 def test_many_faint_communities_are_found_at_any_size(n):
     data = planted(n, n // 40, inside=[0.3], degree=22)
     assert ari(data.labels, data) > 0.85
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_more_faint_clusters_than_the_first_eigenvectors_are_found(seed):
+    data = planted(6000, 20, inside=[0.27], degree=24, seed=seed)
+    assert ari(data.labels, data) > 0.7
 
 
 def test_a_ring_of_small_cliques_is_cut_between_them():
