@@ -1,5 +1,6 @@
 """One cell of a grid: shuffle the nodes, run a method, score it."""
 
+import copy
 import json
 import sys
 import threading
@@ -61,14 +62,15 @@ def run_cell(
             if "n_clusters" not in options:
                 options["n_clusters"] = len(classes) or cluster(data).n_clusters
             data = data.take(np.random.default_rng(0 if share else seed).permutation(data.n_nodes))
-            shown = without_classes(data)
+            shown = copy.copy(data)
             if function in METHODS.values():  # `auto` sorts by id, which would undo the shuffle
                 shown.nodes = pd.RangeIndex(data.n_nodes)
             for category in (DataWarning, *DOUBTS):
                 warnings.simplefilter("always", category)
             start = time.process_time()
             with sharing(share) as saved:
-                result = replace(function(shown, seed=seed, **options), nodes=data.nodes)
+                result = function(without_classes(shown), seed=seed, **options)
+            result = replace(result, nodes=data.nodes)
             seconds = time.process_time() - start + sum(saved)
             found = {"clusters": result.n_clusters, "seconds": seconds, **_remarks(caught)}
             if measure:  # as the cache would give it back

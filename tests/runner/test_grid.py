@@ -115,6 +115,13 @@ def test_ids_that_are_sorted_by_class_do_not_undo_the_shuffle():
     assert runs["same ids"].all()
 
 
+def test_a_star_with_named_nodes_runs_through_a_method_for_layers():
+    y = np.arange(60) % 3
+    words = np.random.default_rng(0).poisson(0.1 + 2 * np.kron(np.eye(3), np.ones(8))[y])
+    star = mlc.Star({"words": words}, nodes=[f"paper {i}" for i in range(60)], labels=y)
+    assert run_grid({"star": star}, ["auto"], seeds=[0], n_jobs=1)["ari"][0] == 1
+
+
 def test_a_method_sees_shuffled_nodes_and_no_labels():
     seen = []
 
