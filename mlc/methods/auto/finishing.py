@@ -15,7 +15,6 @@ from mlc.methods.auto.selection import Candidate, Choice, fits
 from mlc.methods.auto.valleys import joined
 from mlc.methods.auto.view_models import Measurements
 
-UNLINKED = 1 - constants.NEGLIGIBLE  # the assortativity of clusters that all but nothing links
 SURE = 0.95  # the mean confidence above which a node's echo is not worth removing
 
 
@@ -59,20 +58,21 @@ def finish(search: Search) -> Outcome:
 def _across_valleys(search: Search, choice: Choice) -> Choice:
     """If the choice cuts through a cloud or a curve, one of a candidate that does not.
 
-    Curves may have no evidence at all; they must then be all but unlinked. Groups that overlap
-    leave no valley, yet they are no single bell either. Any finer cut of them would gain too, so
-    it takes the best of those that leak about the least.
+    A join that gives up much of the evidence must close nearly all leaks, as that of curves does.
+    Else it has joined groups that overlap: they leave no valley, yet are no single bell either. Any
+    finer cut of them would gain too, so it takes the best of those that leak about the least.
     """
     cut = choice.best if search.supported else max(search.candidates, key=lambda c: c.modularity)
     best = _joined(search, cut.fit.labels)
-    if best.fit.k == 1 < cut.fit.k and _pays_in_one_table(search, cut):
+    costly = best.fit.evidence < constants.FAR_LESS * cut.fit.evidence > 0
+    if costly and best.leak > constants.NEGLIGIBLE * cut.leak and _pays_in_one_table(search, cut):
         paying = [
             c for c in search.candidates if c.fit.evidence > -constants.NEGLIGIBLE * c.fit.cost
         ]
-        most_leak = (1 - max(c.assortativity for c in paying)) / constants.FAR_LESS
-        apart = [c for c in paying if 1 - c.assortativity <= most_leak + 1e-9]
+        least_leak = min(c.leak for c in paying)
+        apart = [c for c in paying if constants.FAR_LESS * c.leak <= least_leak]
         return choice._replace(best=max(apart, key=lambda c: c.score))
-    if best.fit.k == cut.fit.k or not (search.supported or best.assortativity >= UNLINKED):
+    if best.fit.k == cut.fit.k or not (search.supported or best.leak <= constants.NEGLIGIBLE):
         return choice
     search.candidates.append(best)
     finer = np.array([c.fit.k > best.fit.k for c in search.candidates])
@@ -88,7 +88,7 @@ def _joined(search: Search, labels: Array) -> Candidate:
     """
     name, features = "clusters joined where no valley parts them", search.sources.features
     whole = search.look(name, joined(search.sources.graph, features.coordinates, labels))
-    doubted = len(features.clustered) > 1 and whole.assortativity < UNLINKED
+    doubted = len(features.clustered) > 1 and whole.leak > constants.NEGLIGIBLE
     if doubted and not _pays_in_one_table(search, whole):
         return search.look(name, np.zeros_like(labels))
     return whole

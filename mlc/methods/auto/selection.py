@@ -18,14 +18,14 @@ ROUNDING = 1e-5  # of a share of the weight, in single precision
 class Candidate(NamedTuple):
     """A partition, with the fused graph's weight between each two clusters as `blocks`.
 
-    `assortativity` is the `modularity` over the most that clusters of these sizes could have.
+    Its `leak` is the weight between clusters, over what chance would put there.
     """
 
     name: str
     fit: Fit
     blocks: Sparse
     modularity: float
-    assortativity: float
+    leak: float
     score: float
     refined: bool = False
 
@@ -46,7 +46,8 @@ class Candidate(NamedTuple):
         gains = (fit.gains * model.independent) @ model.owners
         cost = np.sqrt(fit.cost * len(fit.labels) * np.log(fit.k)) if k_given else fit.cost
         support = gains / (gains + constants.HALF_SUPPORT * max(cost, 1))
-        return cls(name, fit, blocks, Q, Q / max(1 - chance, 1e-9), Q * np.sqrt(support.sum()))
+        leak = max(1 - Q / max(1 - chance, 1e-9), ROUNDING)
+        return cls(name, fit, blocks, Q, leak, Q * np.sqrt(support.sum()))
 
 
 class Choice(NamedTuple):
@@ -102,7 +103,7 @@ def _outdone(candidates: Sequence[Candidate]) -> Array:
     Groups smaller than a list of neighbours must leak, so clear evidence beside none may leak more.
     """
     leak, cost, k, evidence = np.array(
-        [(1 - c.assortativity, c.fit.cost, c.fit.k, c.fit.evidence) for c in candidates]
+        [(c.leak, c.fit.cost, c.fit.k, c.fit.evidence) for c in candidates]
     ).T[..., None]  # the others are in rows
     cheaper = cost < constants.FAR_LESS * cost.T
     tighter = (leak < constants.FAR_LESS * leak.T) & (k <= k.T)
@@ -117,7 +118,7 @@ def _leaky(sources: Sources, candidates: Sequence[Candidate]) -> Array:
     Evidence and modularity would both halve a long curve sooner than part it from a short one. But
     a column of few values parts the neighbours too, and then leaks say nothing.
     """
-    leak = np.array([max(1 - c.assortativity, ROUNDING) for c in candidates])
+    leak = np.array([c.leak for c in candidates])
     counts, features = [sizes(c.fit.labels) for c in candidates], sources.features
     sizeable = [count.min() > constants.NEGLIGIBLE * count.mean() for count in counts]
     coarse = any(features.views[name].coarse for name in features.clustered)
