@@ -15,6 +15,7 @@ from mlc.types.predictor import STEPS, Step
 
 BENDS = (1 / 8, 1 / 64)  # where a column may turn logarithmic, as a share of its range
 QUANTILES = 200  # of a column, by which its shape is judged
+NORMAL_IQR = 1.349  # the interquartile range of a normal distribution, in standard deviations
 STRAIGHT = 1000  # a bend this far out leaves a column as it is
 
 
@@ -145,17 +146,18 @@ def _normalising(ordered: Array, X: Array, measured: Array) -> list[Array]:
     """
     n = ordered.shape[1]
     rare, tail = min(constants.RARE_GROUP, n) - 1, round((n - 1) / 100)
-    places = [0, rare, tail, n // 2, -1 - tail, -1 - rare, -1]
-    low, lowest, first, median, last, highest, high = ordered[:, places].T
+    places = [0, rare, tail, n // 4, n // 2, -1 - n // 4, -1 - tail, -1 - rare, -1]
+    low, lowest, first, lower, median, upper, last, highest, high = ordered[:, places].T
     spread = np.where(last > first, last - first, np.where(high > low, high - low, 1))
     floor = lowest.clip(first - 2 * spread, first - spread / 2)
     ceiling = highest.clip(last + spread / 2, last + 2 * spread)
     low, high = np.where(measured, [np.maximum(low, floor), np.minimum(high, ceiling)], [low, high])
     X = np.clip(X, low, high)
     options, costs = [(median, STRAIGHT * spread)], []
-    for centre in (low, high, median):
+    # A bend at the median stretches the middle, and would dent a bell if tighter than its σ.
+    for centre, least in [(low, 0), (high, 0), (median, (upper - lower) / NORMAL_IQR)]:
         # No bend is tighter than the step to the next value, or repeats would gain without end.
-        step = np.where(centre != X, abs(X - centre), np.inf).min(axis=0)
+        step = np.where(centre != X, abs(X - centre), np.inf).min(axis=0).clip(least)
         options += [(centre, np.clip(step, bend * spread, STRAIGHT * spread)) for bend in BENDS]
     for centre, scale in options:
         U = ((X - centre) / scale).astype(np.float32)

@@ -58,14 +58,16 @@ def finish(search: Search) -> Outcome:
 def _across_valleys(search: Search, choice: Choice) -> Choice:
     """If the choice cuts through a cloud or a curve, one of a candidate that does not.
 
-    A join that gives up much of the evidence must close nearly all leaks, as that of curves does.
+    Curves have no evidence once joined; they must then be all but unlinked. A join that keeps only
+    some evidence has set a few outlying points apart, and must close nearly all the cut's leaks.
     Else it has joined groups that overlap: they leave no valley, yet are no single bell either. Any
     finer cut of them would gain too, so it takes the best of those that leak about the least.
     """
     cut = choice.best if search.supported else max(search.candidates, key=lambda c: c.modularity)
     best = _joined(search, cut.fit.labels)
     costly = best.fit.evidence < constants.FAR_LESS * cut.fit.evidence > 0
-    if costly and best.leak > constants.NEGLIGIBLE * cut.leak and _pays_in_one_table(search, cut):
+    most_leak = constants.NEGLIGIBLE * (cut.leak if best.fit.evidence > 0 else 1)
+    if costly and best.leak > most_leak and _pays_in_one_table(search, cut):
         paying = [
             c for c in search.candidates if c.fit.evidence > -constants.NEGLIGIBLE * c.fit.cost
         ]

@@ -20,9 +20,11 @@ def joined(W: Sparse, X: Array, labels: Array) -> Array:
     2
     """
     count = labels.max() + 1
-    a, b = sp.triu(contracted(W, labels), 1).nonzero()
+    a, b, weights = sp.find(sp.triu(contracted(W, labels), 1))
     banks, floors = valleys(X, labels, a, b)
-    deep = _drop(constants.DIP * banks, floors) >= constants.BY_CHANCE
+    # Few links across are a sign of a valley too, so less is then asked of the counts.
+    closeness = np.minimum(weights * len(a) / weights.sum(), 1)
+    deep = _drop(constants.DIP * banks, floors) >= constants.BY_CHANCE * np.sqrt(closeness)
     touch = ~deep & ((floors > 0) | (banks < constants.RARE_GROUP))  # nor empty beside a group
     depths = 1 + _drop(banks, floors)[touch]
     tree = minimum_spanning_tree(sp.csr_array((depths, (a[touch], b[touch])), (count,) * 2)).tocoo()
