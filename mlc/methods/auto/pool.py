@@ -40,10 +40,11 @@ class Pool:
         self.candidates: list[Candidate] = []
         self._seen: set[bytes] = set()
         self.proposed = 0  # with those that came again, which is a confirmation
+        self.finer_evidence = 0.0  # of the groups that were merged to k
 
     def choice(self) -> Choice:
         """The choice among the candidates so far."""
-        return choose(self.sources, self.candidates, self.k is not None)
+        return choose(self.sources, self.candidates, self.k is not None, self.finer_evidence)
 
     @property
     def supported(self) -> bool:

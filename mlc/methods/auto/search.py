@@ -127,7 +127,9 @@ class Search(Pool):
             return [np.where(known | (known.sum() < self.k), np.arange(W.shape[0]), -1)]
         # Merging is only as good as the groups that it starts from, so those are refined first.
         groups = self.model.evaluate(consecutive(np.where(known, enough[-1], -1)))
-        return [self.model.refine(groups, min(TRIAL_STEPS // 2, self.steps)).labels]
+        groups = self.model.refine(groups, min(TRIAL_STEPS // 2, self.steps))
+        self.finer_evidence = max(self.finer_evidence, groups.evidence)
+        return [groups.labels]
 
     def _sum(self) -> None:
         """Eigenvectors of the fused graph, in a thorough search."""

@@ -36,14 +36,15 @@ class Candidate(NamedTuple):
         A model that misfits overstates each gain by an unknown factor, so gain less cost means
         little. Their ratio still ranks partitions, and is bounded so that no one source can decide
         alone. Modularity adds the demand that clusters be set apart. A view's neighbours gain from
-        any cut, so they do not count. Nearly empty clusters are cheap, and would be a way around a
-        given K. So the cost is then taken halfway, on a log scale, to that of equal clusters.
+        any cut, so they do not count. A view's second model favours more clusters, so it counts
+        only with K. Nearly empty clusters are cheap, and would be a way around a given K. So the
+        cost is then taken halfway, on a log scale, to that of equal clusters.
         """
         model, blocks = sources.model, contracted(sources.graph, fit.labels)
         shares = np.bincount(blocks.indices, blocks.data) / sources.volume
         chance = shares @ shares
         Q = float(blocks.diagonal().sum(dtype=float) / sources.volume - chance) * (fit.k > 1)
-        gains = (fit.gains * model.independent) @ model.owners
+        gains = (fit.gains * (model.credit if k_given else model.independent)) @ model.owners
         cost = np.sqrt(fit.cost * len(fit.labels) * np.log(fit.k)) if k_given else fit.cost
         support = gains / (gains + constants.HALF_SUPPORT * max(cost, 1))
         leak = max(1 - Q / max(1 - chance, 1e-9), ROUNDING)
@@ -126,7 +127,9 @@ def _leaky(sources: Sources, candidates: Sequence[Candidate]) -> Array:
     return leak > constants.LEAKY * leak.min(where=apart, initial=np.inf)
 
 
-def choose(sources: Sources, candidates: Sequence[Candidate], k_given: bool) -> Choice:
+def choose(
+    sources: Sources, candidates: Sequence[Candidate], k_given: bool, finer_evidence: float = 0
+) -> Choice:
     """The candidate with the most evidence, if the model fits it.
 
     Real data never fits, and then every further split adds evidence. The choice is then by score,
@@ -134,6 +137,8 @@ def choose(sources: Sources, candidates: Sequence[Candidate], k_given: bool) -> 
     win by more than a near tie. Among scores too close for so few nodes to tell apart, the evidence
     decides after all. Either way, clusters that link to others, like the two sides of a two-mode
     graph, are chosen only if no communities are supported. With K, the `_leaky` are never chosen.
+    If more than K groups have a far higher `finer_evidence`, each cluster must hold several. The
+    evidence would then set the tightest one against the rest, so the score decides.
     """
     evidence, cost, k, Q, scores, refined = np.array(
         [
@@ -147,9 +152,13 @@ def choose(sources: Sources, candidates: Sequence[Candidate], k_given: bool) -> 
         evidence[(evidence > 0) & ~communities] = -np.inf
     peak = candidates[int(evidence.argmax())]
     scores *= np.where(refined, 1, 1 - constants.NEAR_TIE)
-    allowed = (k_given | communities & (k <= peak.fit.k)) & ~_outdone(candidates) & ~leaky
+    too_few = max(peak.fit.evidence, 0) < constants.FAR_LESS * finer_evidence
+    outdone = _outdone(candidates) & (not too_few)
+    allowed = (k_given | communities & (k <= peak.fit.k)) & ~outdone & ~leaky
     eligible = np.where(allowed, scores, -np.inf)
-    if min(peak.modularity, eligible.max()) > 0 and not _settles(sources, peak, k_given):
+    if min(peak.modularity, eligible.max()) > 0 and (
+        too_few or not _settles(sources, peak, k_given)
+    ):
         gap = 2 * constants.NEAR_TIE
         rivals = allowed | (evidence > peak.fit.evidence - gap * cost)
         odds = (scores / eligible.max()).clip(0, 1) ** (1 / gap) * rivals

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
-from sklearn.datasets import load_breast_cancer, make_circles, make_moons
+from sklearn.datasets import load_breast_cancer, load_digits, make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.pairwise import cosine_similarity
 
@@ -61,6 +61,35 @@ def test_a_flat_cloud_in_two_wide_views_is_one_cluster(seed):
 def test_rings_of_few_points_are_not_cut_at_chance_gaps(seed):
     X, y = make_circles(200, noise=0.04, factor=0.4, random_state=seed)
     assert ari(y, table(X)) == 1
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_noisy_moons_with_a_few_points_between_them_stay_apart(seed):
+    X, y = make_moons(800, noise=0.1, random_state=seed)
+    assert ari(y, table(X)) > 0.95
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_far_groups_on_both_sides_do_not_dent_the_cloud_between_them(seed):
+    y = np.repeat(np.arange(4), [5000, 240, 240, 240])
+    centres = np.array([[2.7, 8.1, -7], [4.3, -10.2, -8], [9.1, -1.6, 5.4], [3.9, -2.5, -11]])
+    X = centres[y] + np.random.default_rng(seed).normal(0, 0.8, (len(y), 3))
+    assert ari(y, table(X)) > 0.95
+
+
+@pytest.mark.skipif("MLC_DATA" not in os.environ, reason="needs the data sets")
+def test_a_few_outlying_leaves_do_not_make_one_cluster_of_the_rest():
+    leaves = mlc.datasets.load("leaves100_uci")
+    shapes = leaves.views[leaves.view_names.index("shape")]
+    labels = mlc.cluster(table(shapes)).labels
+    assert np.bincount(labels).max() < len(labels) / 2
+
+
+@pytest.mark.parametrize("other", [3, 4, 5, 7])
+def test_with_k_one_style_of_a_digit_is_not_set_against_the_rest(other):
+    X, y = load_digits(return_X_y=True)
+    pair = np.isin(y, [1, other])
+    assert ari(y[pair], table(X[pair]), 2) > 0.7
 
 
 def test_long_groups_side_by_side_have_a_valley_and_their_halves_have_none():
