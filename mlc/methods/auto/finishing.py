@@ -38,6 +38,8 @@ def finish(search: Search) -> Outcome:
         # Curves have no evidence as clouds, but the valleys between them show all the same.
         pieces = level_at(sources.levels, 1).labels
         supported = supported or _joined(search, pieces).fit.k == choice.best.fit.k
+    elif choice.best.is_apart:  # such as the trees of a forest, which are small but not faint
+        supported = supported or bool(choice.best.fit.k <= sources.n_components)
     elif not supported and search.k != 1:
         choice, beliefs, supported = _faint(search, choice)
     fit, treelike = choice.best.fit, not has_short_loops(sources.graph)

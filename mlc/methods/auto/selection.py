@@ -50,6 +50,12 @@ class Candidate(NamedTuple):
         leak = max(1 - Q / max(1 - chance, 1e-9), ROUNDING)
         return cls(name, fit, blocks, Q, leak, Q * np.sqrt(support.sum()))
 
+    @property
+    def is_apart(self) -> bool:
+        """Whether the clusters are all but unlinked, and none is tiny beside the others."""
+        counts = sizes(self.fit.labels)
+        return bool(self.leak < constants.NEGLIGIBLE < counts.min() / counts.mean())
+
 
 class Choice(NamedTuple):
     """The `best` candidate, and the `scores` of all under the `criterion`; −∞ rules one out.
@@ -114,16 +120,14 @@ def _outdone(candidates: Sequence[Candidate]) -> Array:
 
 
 def _leaky(sources: Sources, candidates: Sequence[Candidate]) -> Array:
-    """Those that leak several times more than one with all but unlinked clusters, none tiny.
+    """Those that leak several times more than one that `is_apart`.
 
     Evidence and modularity would both halve a long curve sooner than part it from a short one. But
     a column of few values parts the neighbours too, and then leaks say nothing.
     """
-    leak = np.array([c.leak for c in candidates])
-    counts, features = [sizes(c.fit.labels) for c in candidates], sources.features
-    sizeable = [count.min() > constants.NEGLIGIBLE * count.mean() for count in counts]
+    leak, features = np.array([c.leak for c in candidates]), sources.features
     coarse = any(features.views[name].coarse for name in features.clustered)
-    apart = sizeable & (leak < constants.NEGLIGIBLE) & (not coarse)
+    apart = [c.is_apart and not coarse for c in candidates]
     return leak > constants.LEAKY * leak.min(where=apart, initial=np.inf)
 
 

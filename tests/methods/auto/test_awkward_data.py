@@ -152,6 +152,16 @@ def test_each_tree_of_a_forest_is_a_cluster(told):
     assert ari(connected_components(W)[1], Multilayer([W]), 80 if told else None) == 1
 
 
+@pytest.mark.parametrize("k", [2, 3, 5, 12])
+@pytest.mark.parametrize("seed", range(4))
+def test_with_k_a_few_small_trees_are_not_taken_for_faint_clusters(k, seed):
+    sizes = np.random.default_rng(seed).integers(2, 12, k)
+    result = mlc.cluster(Multilayer([sp.block_diag([np.eye(size, k=1) for size in sizes])]), k)
+    assert np.array_equal(result.labels, np.repeat(np.arange(k), sizes))
+    assert result.confidence.mean() > 0.9
+    assert "no cluster structure" not in result.details["summary"]
+
+
 @pytest.mark.parametrize("inside", [0, 0.7])
 def test_idle_weights_make_no_clusters_and_hide_none(inside):
     data, rng = planted(3000, 5, inside=[inside], degree=14), np.random.default_rng(0)
