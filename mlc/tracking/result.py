@@ -9,14 +9,14 @@ import pandas as pd
 from mlc.base.advice import listed
 from mlc.base.arrays import Array
 from mlc.tracking.events import events, last_seen
-from mlc.types.display import as_html
+from mlc.types.display import Summarised
 
 MAX_NAMED = 5  # layers or nodes in a sentence
 LOOSE = 2 / 3  # of the median layer's modularity; a layer with less is pointed out
 
 
 @dataclass(eq=False, repr=False)
-class Tracks:
+class Tracks(Summarised):
     """Each node's cluster in each layer.
 
     Attributes
@@ -111,9 +111,6 @@ class Tracks:
     def __repr__(self) -> str:
         title = f"Tracks({len(self.nodes)} nodes, {len(self.layer_names)} layers)"
         return "\n".join([title, *self.notes])
-
-    def _repr_html_(self) -> str:
-        return as_html(repr(self).partition("\n")[0], self.summary(), self.notes)
 
 
 def _most(counts: pd.Series) -> str:

@@ -10,13 +10,13 @@ import pandas as pd
 from mlc.base.arrays import Array
 from mlc.base.errors import InputError
 from mlc.types.archive import read_archive, write_archive
-from mlc.types.display import as_html
+from mlc.types.display import Summarised
 from mlc.types.examples import Examples
 from mlc.types.predictor import Predictor
 
 
 @dataclass(eq=False, repr=False)
-class Clustering:
+class Clustering(Summarised):
     """A partition of the nodes, with whatever else the method found; None where it has none.
 
     Attributes
@@ -103,9 +103,6 @@ class Clustering:
 
     def __repr__(self) -> str:
         return f"Clustering({self.method!r}, {len(self.labels)} nodes, {self.n_clusters} clusters)"
-
-    def _repr_html_(self) -> str:
-        return as_html(repr(self), self.summary(), self.notes)
 
 
 SAVED: dict[str, type] = {kind.__name__: kind for kind in (Clustering, Predictor, Examples)}

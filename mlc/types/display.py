@@ -2,12 +2,20 @@
 
 import html
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
 from mlc.base.advice import remark
 
 MAX_ROWS = 12
+
+
+class Summarised:
+    """Shown in Jupyter by the first line of its `repr`, its `summary()` and its `notes`."""
+
+    def _repr_html_(self: Any) -> str:
+        return as_html(repr(self).partition("\n")[0], self.summary(), self.notes)
 
 
 def as_html(title: str, table: pd.DataFrame, notes: Sequence[str] = ()) -> str:

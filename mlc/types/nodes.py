@@ -11,11 +11,11 @@ import scipy.sparse as sp
 from mlc.base.advice import listed
 from mlc.base.arrays import Array
 from mlc.base.errors import InputError
-from mlc.types.display import as_html
+from mlc.types.display import Summarised
 from mlc.types.ids import as_ids, as_series, as_text, on_nodes
 
 
-class NodeData:
+class NodeData(Summarised):
     """Nodes by id, with their true classes and other attributes, and notes on the data."""
 
     def __init__(self, nodes: pd.Index, labels: Any, attributes: Any, notes: Sequence[str]) -> None:
@@ -48,9 +48,6 @@ class NodeData:
         part.labels = None if self.labels is None else self.labels[rows]
         part.attributes = self.attributes.iloc[rows]
         return part, rows
-
-    def _repr_html_(self: Any) -> str:
-        return as_html(repr(self), self.summary(), self.notes)
 
 
 def as_named(matrices: Any, kind: str) -> dict[str, Any]:
