@@ -1,7 +1,7 @@
 """A user's plain function as a method, under the same contract as the built-in ones."""
 
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from inspect import Parameter, Signature, signature
@@ -15,6 +15,7 @@ from mlc.base.arrays import Array
 from mlc.base.errors import InputError
 from mlc.contract import Data, Method, method
 from mlc.types import Clustering, Multilayer, Star
+from mlc.types.ids import as_series
 from mlc.types.nodes import as_labels
 
 #: Kept beside each star, so that a part of one, which starts as its copy, makes its own.
@@ -91,8 +92,7 @@ def _signature(name: str, function: Callable[..., Any]) -> tuple[Signature, bool
 
 def _labels(name: str, found: Any, nodes: pd.Index) -> Array:
     """Integer labels in the order of `nodes`, from whatever a function returned."""
-    if isinstance(found, Mapping):
-        found = pd.Series(list(found.values()), pd.Index(list(found), tupleize_cols=False))
+    found = as_series(found)
     # A Series that was given no index is in the order of the nodes, whatever their ids.
     if isinstance(found, pd.Series) and (
         not isinstance(found.index, pd.RangeIndex) or found.index.equals(nodes)

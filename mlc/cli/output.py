@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -56,12 +56,9 @@ def write_table(frame: pd.DataFrame, path: Path | None, *, exact_ids: bool) -> N
         )
     for name in [] if exact_ids else table.select_dtypes(exclude="number"):
         table[name] = table[name].map(guarded)
-    if path is None:
-        table.to_csv(sys.stdout, index=False, lineterminator="\n")
-    else:
-        tabs = path.suffix.lower() == ".tsv"
-        with atomic(path) as scratch:
-            table.to_csv(scratch, sep="\t" if tabs else ",", index=False, lineterminator="\n")
+    tabs = path and path.suffix.lower() == ".tsv"
+    with atomic(path) if path else nullcontext(sys.stdout) as target:
+        table.to_csv(target, sep="\t" if tabs else ",", index=False, lineterminator="\n")
 
 
 def _write_workbook(table: pd.DataFrame, path: Path) -> None:

@@ -12,6 +12,7 @@ from scipy.sparse.linalg import cg
 from scipy.special import gammaincinv
 
 from mlc.base.arrays import Array, Sparse
+from mlc.base.graphs import NEIGHBOURS
 from mlc.base.views import view_graph
 from mlc.contract import Data
 from mlc.findings.partition import Partition, as_counts, as_graph, ratio
@@ -20,7 +21,6 @@ from mlc.findings.partition import Partition, as_counts, as_graph, ratio
 #: most often above FLUSH, and seldom surely below APART.
 APART, FLUSH = 1 / 3, 1 / 2
 LAYERS = 3  # that are looked at for each cluster
-NEIGHBOURS = 10  # in the layer made for a view that has none
 LEAK = 1e-6  # the chance that a walk ends at each step, so that all do
 
 

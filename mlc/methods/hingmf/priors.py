@@ -10,13 +10,11 @@ from sklearn.preprocessing import normalize
 
 from mlc.base.arrays import Array, Sparse, as_csr, reciprocal, side_by_side
 from mlc.base.errors import InputError
-from mlc.base.graphs import knn_graph
+from mlc.base.graphs import NEIGHBOURS, knn_graph
 from mlc.maths.laplacians import degrees, unit_degree
 from mlc.types import Star
 
 Penalty: TypeAlias = tuple[Sparse, Array]  # W and d of λL = diag(d) − W
-
-NEIGHBOURS = 10  # the paper gives no k; this is the package's usual one
 
 
 def graph_penalties(
@@ -35,7 +33,7 @@ def graph_penalties(
     """
     empty = sp.csr_array((star.n_nodes, star.n_nodes))
     known = empty if must_link is None else must_link_prior(must_link, star)
-    if n_neighbors is None:
+    if n_neighbors is None:  # the paper gives no k, so it is the package's usual one
         n_neighbors = NEIGHBOURS if must_link is None else 0
     if not n_neighbors or not lam:
         guessed = [empty] * len(relations)
