@@ -65,8 +65,7 @@ def compare(
     for name, function in functions.items():
         started(name)
         start = time.perf_counter()
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", UserWarning)
+        with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
             try:
                 result = function(shuffled, n_clusters, seed=seed)
             except (InputError, ArithmeticError, np.linalg.LinAlgError) as error:

@@ -58,8 +58,12 @@ class Chapter(Choices):
         self.record, self.stored = Record(), Record.load(STORED / name)
         self.failures: list[str] = []
         self.runs: list[pd.DataFrame] = []
-        sns.set_theme("paper", "ticks", "colorblind", rc={"figure.dpi": 90})
-        plt.rcParams.update({"figure.constrained_layout.use": True, "image.cmap": "viridis"})
+        sns.set_theme(
+            "paper",
+            "ticks",
+            "colorblind",
+            rc={"figure.dpi": 90, "figure.constrained_layout.use": True, "image.cmap": "viridis"},
+        )
         threadpool_limits(1)
 
     def run(self, *grid: Any, **options: Any) -> pd.DataFrame:

@@ -47,8 +47,8 @@ def k_means(Y: Matrix, n_clusters: int, *, seed: int = 0, n_init: int = 10) -> t
             rows = np.union1d(rows, pivots[: Y.shape[1]])
         sample = Y[rows]
     n_init = int(np.clip(ALL_STARTS // (max(sample.size, 1) * n_clusters), 1, n_init))
-    with warnings.catch_warnings():  # too few distinct rows is reported once, with the result
-        warnings.simplefilter("ignore", ConvergenceWarning)
+    # Too few distinct rows is reported once, with the result.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         with one_thread(sample.size * n_clusters < SMALL_JOB):
             fits = [KMeans(n_clusters, n_init=n_init, random_state=seed).fit(sample)]
         if isinstance(Y, np.ndarray) and MANY_CLUSTERS <= n_clusters < SAMPLE_ROWS:
