@@ -102,7 +102,7 @@ class BlockModel:
         `voices` are updated. Where layers alone tell `MANY` clusters, a node may join only those of
         its neighbours.
         """
-        from mlc.methods.auto.loops import listen, side_by_side
+        from mlc.methods.auto.loops import in_lanes, listen
 
         n, k, labels = len(voices), fit.k, fit.labels.astype(np.int32)
         factors = (self.shares * (fit.gains > 0))[self.links] / fit.dispersions
@@ -116,5 +116,5 @@ class BlockModel:
             read = *layers, nodes.start, field, with_views or k <= MANY, move
             written = expected, labels, voices, probabilities, *room
             for _ in range(2 if move else 1):
-                side_by_side(listen, visits, edges, read, written)
+                in_lanes(listen, visits, edges, read, written)
         return np.where(self.present, labels, -1), probabilities

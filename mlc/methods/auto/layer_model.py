@@ -54,14 +54,14 @@ class Links:
 
     def evaluate(self, labels: Array, k: int) -> tuple[Rates, Array]:
         """Fit ω to the labels; and the dispersion, by which each layer's φ exceeds the least."""
-        from mlc.methods.auto.loops import side_by_side, tally
+        from mlc.methods.auto.loops import in_lanes, tally
 
         stack, sums = self.stack, np.zeros((len(self.phi), k + 1, 5))
         blocks = np.zeros((len(self.phi), k + 1, k + 1 if k <= MANY else 0))
         clusters, links = (labels % (k + 1)).astype(np.uint32), np.zeros(k + 1, int)
         read = stack.starts, stack.neighbours, stack.nodes, stack.layers, clusters
         rows = np.arange(len(stack.nodes), dtype=np.uint32)
-        side_by_side(tally, rows, len(stack.neighbours), read, (links, sums, blocks))
+        in_lanes(tally, rows, len(stack.neighbours), read, (links, sums, blocks))
         within, volumes, squared_degrees, members, seen = np.moveaxis(sums[:, :k], 2, 0)
         E = blocks[:, :k, :k] if k <= MANY else None
         # Pearson's statistic for each node's edges to each cluster, over its expected value.

@@ -36,7 +36,7 @@ def compiled(loop: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-def side_by_side(
+def in_lanes(
     loop: Callable[..., Any],
     visits: Array,
     edges: int,
