@@ -74,8 +74,8 @@ def _across_valleys(search: Search, choice: Choice) -> Choice:
             c for c in search.candidates if c.fit.evidence > -constants.NEGLIGIBLE * c.fit.cost
         ]
         least_leak = min(c.leak for c in paying)
-        apart = [c for c in paying if constants.FAR_LESS * c.leak <= least_leak]
-        return choice._replace(best=max(apart, key=lambda c: c.score))
+        best = max(paying, key=lambda c: (constants.FAR_LESS * c.leak <= least_leak, c.score))
+        return choice._replace(best=best)
     if best.fit.k == cut.fit.k or not (search.supported or best.leak <= constants.NEGLIGIBLE):
         return choice
     search.candidates.append(best)
