@@ -16,7 +16,7 @@ FAR_LESS = 0.7
 LEAKY = 3.0
 #: Scores within this share nearly tie. Twice as far below the best, the odds to win are 1/e.
 NEAR_TIE = 0.05
-#: Scores within this share over √N are tied: the spread of N nodes' shares is at most ½.
+#: Without K, scores within this share over √N tie: the spread of N nodes' shares is at most ½.
 SCORE_ERROR = 0.5
 #: A gain below this share of what it could be is as good as none.
 NEGLIGIBLE = 0.1

@@ -138,11 +138,13 @@ def choose(
 
     Real data never fits, and then every further split adds evidence. The choice is then by score,
     among the supported partitions that are no finer than that one; one that was not refined must
-    win by more than a near tie. Among scores too close for so few nodes to tell apart, the evidence
-    decides after all. Either way, clusters that link to others, like the two sides of a two-mode
-    graph, are chosen only if no communities are supported. With K, the `_leaky` are never chosen.
-    If more than K groups have a far higher `finer_evidence`, each cluster must hold several. The
-    evidence would then set the tightest one against the rest, so the score decides.
+    win by more than a near tie. Without K, the evidence decides among scores too close for so few
+    nodes to tell apart. Either way, clusters that link to others, like the two sides of a two-mode
+    graph, are chosen only if no communities are supported.
+
+    With K, the `_leaky` are never chosen. And if more than K groups have a far higher
+    `finer_evidence`, each cluster must hold several. The evidence would then set the tightest one
+    against the rest, so the score decides.
     """
     evidence, cost, k, Q, scores, refined = np.array(
         [
@@ -166,7 +168,8 @@ def choose(
         gap = 2 * constants.NEAR_TIE
         rivals = allowed | (evidence > peak.fit.evidence - gap * cost)
         odds = (scores / eligible.max()).clip(0, 1) ** (1 / gap) * rivals
-        tied = eligible >= eligible.max() * (1 - constants.SCORE_ERROR / np.sqrt(sources.n))
+        error = 0 if k_given else constants.SCORE_ERROR / np.sqrt(sources.n)
+        tied = eligible >= eligible.max() * (1 - error)
         best = candidates[int(np.where(tied, evidence, -np.inf).argmax())]
         return Choice(best, "modularity", eligible, odds)
     # Under each one's own dispersion, a split would gain merely by lowering that.
