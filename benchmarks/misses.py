@@ -48,7 +48,7 @@ def trials(seed):
 
 
 def row(title, misses):
-    shares = misses[COLUMNS].mean().map(lambda share: "" if np.isnan(share) else f"{share:.0%}")
+    shares = misses[COLUMNS].mean().map(lambda share: "" if np.isnan(share) else f"{share:.1%}")
     return {"kind": title, "trials": len(misses), **shares}
 
 

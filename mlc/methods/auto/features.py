@@ -34,15 +34,11 @@ class Features:
         #: The layers that were not made from a view, in an order that no file decides.
         self.observed = {name: layers[name] for name in sorted(layers.keys() - data.view_names)}
         self.rows = self.original = np.arange(data.n_nodes)
-        tables, described = dict(zip(data.view_names, data.views, strict=True)), data.described
-        self._read(tables, described, seed)
-        while not self.observed and self.clustered:
-            copy_of = copies([tables[name] for name in self.clustered], k)
-            if len(kept := np.unique(copy_of, return_index=True)[1]) == len(self.rows):
-                break
-            self.rows, self.original = self.rows[kept], copy_of[self.original]
-            tables = {name: X[kept] for name, X in tables.items()}
-            self._read(tables, described[self.rows], seed)
+        tables = dict(zip(data.view_names, data.views, strict=True))
+        self._drop_copies(tables, data.view_names, k)
+        self._read(tables, data.described[self.rows], seed)
+        while self._drop_copies(tables, self.clustered, k):  # noise may have told them apart
+            self._read(tables, data.described[self.rows], seed)
         views = [self.views[name] for name in self.clustered or self.views]
         self.coordinates = np.hstack(
             [np.zeros((len(self.rows), 0)), *(v.coordinates for v in views)]
@@ -61,6 +57,16 @@ class Features:
             if narrow and np.diff(W.indptr).min() >= constants.NEIGHBOURS:
                 return W.astype(bool).astype(np.float32)
         return _neighbour_graph(views, seed)
+
+    def _drop_copies(self, tables: dict[str, Matrix], names: Sequence[str], k: int | None) -> bool:
+        """Take out of `tables` the rows that are copies in the named ones, and say if any went."""
+        if self.observed or not names:
+            return False
+        copy_of = copies([tables[name] for name in names], k)
+        if found := len(kept := np.unique(copy_of, return_index=True)[1]) < len(self.rows):
+            self.rows, self.original = self.rows[kept], copy_of[self.original]
+            tables.update({name: X[kept] for name, X in tables.items()})
+        return found
 
     def _read(self, tables: dict[str, Matrix], described: Array, seed: int) -> None:
         columns = zip(tables.items(), described.T, strict=True)
