@@ -62,15 +62,13 @@ def run_cell(
             if "n_clusters" not in options:
                 options["n_clusters"] = len(classes) or cluster(data).n_clusters
             data = data.take(np.random.default_rng(0 if share else seed).permutation(data.n_nodes))
-            shown = copy.copy(data)
-            if function in METHODS.values():  # `auto` sorts by id, which would undo the shuffle
-                shown.nodes = pd.RangeIndex(data.n_nodes)
+            if function is METHODS["auto"]:
+                function = _auto_in_this_order
             for category in (DataWarning, *DOUBTS):
                 warnings.simplefilter("always", category)
             start = time.process_time()
             with sharing(share) as saved:
-                result = function(without_classes(shown), seed=seed, **options)
-            result = replace(result, nodes=data.nodes)
+                result = function(without_classes(data), seed=seed, **options)
             seconds = time.process_time() - start + sum(saved)
             found = {"clusters": result.n_clusters, "seconds": seconds, **_remarks(caught)}
             if measure:  # as the cache would give it back
@@ -80,6 +78,17 @@ def run_cell(
             return found | scores(data.labels, result.labels)
         except (Exception, SystemExit) as error:  # one cell's failure must not stop the others
             return failure(error)
+
+
+def _auto_in_this_order(data: Data, **options: Any) -> Clustering:
+    """`auto` on nodes numbered anew. It sorts them by id, which would undo a shuffle."""
+    numbered = copy.copy(data)
+    numbered.nodes = pd.RangeIndex(data.n_nodes)
+    numbered.attributes = data.attributes.set_axis(numbered.nodes)
+    result = METHODS["auto"](numbered, **options)
+    if "levels" in result.details:
+        result.details["levels"].index = data.nodes
+    return replace(result, nodes=data.nodes)
 
 
 def failure(error: BaseException) -> dict[str, Any]:

@@ -108,18 +108,23 @@ def test_ids_that_are_sorted_by_class_do_not_undo_the_shuffle():
     renamed.nodes = pd.Index(np.argsort(np.argsort(data.labels, kind="stable")))
 
     def measure(shuffled, result):
-        return {"labels": result.labels, "same ids": result.nodes.equals(shuffled.nodes)}
+        ids = result.nodes, result.details["levels"].index
+        return {"labels": result.labels, "same ids": all(map(shuffled.nodes.equals, ids))}
 
-    runs = run_grid({"a": data, "b": renamed}, ["auto"], seeds=[0], measure=measure, n_jobs=1)
+    methods = {"auto": ("auto", {"n_clusters": None})}
+    runs = run_grid({"a": data, "b": renamed}, methods, seeds=[0], measure=measure, n_jobs=1)
     assert runs["labels"][0] == runs["labels"][1]
     assert runs["same ids"].all()
 
 
-def test_a_star_with_named_nodes_runs_through_a_method_for_layers():
+@pytest.mark.parametrize("method", ["auto", "hingmf", "nmf_lse"])
+def test_a_star_with_named_nodes_runs_and_options_may_name_them(method):
     y = np.arange(60) % 3
     words = np.random.default_rng(0).poisson(0.1 + 2 * np.kron(np.eye(3), np.ones(8))[y])
     star = mlc.Star({"words": words}, nodes=[f"paper {i}" for i in range(60)], labels=y)
-    assert run_grid({"star": star}, ["auto"], seeds=[0], n_jobs=1)["ari"][0] == 1
+    options = {} if method == "auto" else {"must_link": [("paper 0", "paper 3")]}
+    runs = run_grid({"star": star}, {method: (method, options)}, seeds=[0], n_jobs=1)
+    assert runs["ari"][0] == 1
 
 
 def test_a_method_sees_shuffled_nodes_and_no_labels():
