@@ -102,16 +102,17 @@ def test_a_run_has_its_options_and_further_measures():
     assert (runs["largest"][0], runs["classes"][0]) == (40, [0, 1, 2])
 
 
-def test_ids_that_are_sorted_by_class_do_not_undo_the_shuffle():
+@pytest.mark.parametrize("k", [6, None])
+def test_ids_that_are_sorted_by_class_do_not_undo_the_shuffle(k):
     data = mlc.datasets.planted(300, 6, inside=[0.25] * 3)
     renamed = copy.copy(data)
     renamed.nodes = pd.Index(np.argsort(np.argsort(data.labels, kind="stable")))
 
     def measure(shuffled, result):
-        ids = result.nodes, result.details["levels"].index
+        ids = [result.nodes] if k else [result.nodes, result.details["levels"].index]
         return {"labels": result.labels, "same ids": all(map(shuffled.nodes.equals, ids))}
 
-    methods = {"auto": ("auto", {"n_clusters": None})}
+    methods = {"auto": ("auto", {"n_clusters": k})}
     runs = run_grid({"a": data, "b": renamed}, methods, seeds=[0], measure=measure, n_jobs=1)
     assert runs["labels"][0] == runs["labels"][1]
     assert runs["same ids"].all()

@@ -37,7 +37,8 @@ class Features:
         tables = dict(zip(data.view_names, data.views, strict=True))
         self._drop_copies(tables, data.view_names, k)
         self._read(tables, data.described[self.rows], seed)
-        while self._drop_copies(tables, self.clustered, k):  # noise may have told them apart
+        # A view without clusters may have told further copies apart.
+        while len(self.clustered) < len(tables) and self._drop_copies(tables, self.clustered, k):
             self._read(tables, data.described[self.rows], seed)
         views = [self.views[name] for name in self.clustered or self.views]
         self.coordinates = np.hstack(
